@@ -1,0 +1,102 @@
+"""Outlines of found text. Points are (x, y), and a pixel's corners lie on whole numbers."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class TextLine:
+    """One line of text, in pixels of the upright, full-size picture.
+
+    `polygon` is a ribbon of 2n points: n along the top in reading direction, then the n opposite them
+    along the bottom, backwards. A straight line has n = 2. Each of `words` is such a ribbon too.
+    """
+
+    polygon: Array
+    confidence: float
+    words: tuple[Array, ...] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "polygon": polygon_to_json(self.polygon),
+            "confidence": round(float(self.confidence), 4),
+            "words": [{"polygon": polygon_to_json(word)} for word in self.words],
+        }
+
+
+def polygon_to_json(polygon: Array) -> list[list[float]]:
+    return np.round(np.asarray(polygon, float), 1).tolist()
+
+
+def lines_to_json(image: str, width: int, height: int, lines: Iterable[TextLine]) -> dict[str, Any]:
+    """The record that `scenetext detect` prints for one picture."""
+    return {"image": image, "width": width, "height": height, "lines": [line.to_json() for line in lines]}
+
+
+def ribbon_edges(ribbon: Array) -> tuple[Array, Array]:
+    """The top and the bottom of a ribbon, both in reading direction."""
+    half = len(ribbon) // 2
+    return ribbon[:half], ribbon[: half - 1 : -1]
+
+
+def ribbon_from_edges(top: Array, bottom: Array) -> Array:
+    return np.concatenate([top, bottom[::-1]])
+
+
+def ribbon_size(ribbon: Array) -> tuple[float, float]:
+    """Length along the middle, and mean height."""
+    top, bottom = ribbon_edges(ribbon)
+    length = np.hypot(*np.diff((top + bottom) / 2, axis=0).T).sum()
+    return float(length), float(np.hypot(*(top - bottom).T).mean())
+
+
+def reading_direction(angle: float) -> Array:
+    """The unit vector along a line at `angle` radians: rightwards, or downwards for a column."""
+    along = np.array([np.cos(angle), np.sin(angle)])
+    is_column = abs(along[0]) < 0.26
+    return along if along[1 if is_column else 0] > 0 else -along
+
+
+def box_around(points: Array, angle: float = 0.0) -> Array:
+    """The tightest four-point ribbon round `points` that runs at `angle` radians."""
+    along = reading_direction(angle)
+    axes = np.array([along, [-along[1], along[0]]])
+    local = points @ axes.T
+    (left, top), (right, bottom) = local.min(axis=0), local.max(axis=0)
+    return np.array([[left, top], [right, top], [right, bottom], [left, bottom]]) @ axes
+
+
+def straighten(pixels: Array, ribbon: Array, height: int, width: int | None = None) -> Array:
+    """The part of `pixels` under `ribbon`, unrolled into a level strip; in proportion unless given `width`.
+
+    >>> straighten(np.zeros((50, 90), np.uint8), box_around(np.array([[0, 0], [80, 20]])), 10).shape
+    (10, 40)
+    """
+    length, thickness = ribbon_size(ribbon)
+    width = width or int(np.clip(round(length * height / max(thickness, 1e-6)), 1, 8000))
+    # Sampling more finely and then averaging keeps thin strokes from falling between the samples.
+    fineness = int(np.clip(round(thickness / height), 1, 4))
+    top, bottom = edges_at(ribbon, (np.arange(width * fineness) + 0.5) / (width * fineness))
+    down = ((np.arange(height * fineness) + 0.5) / (height * fineness)).astype(np.float32)[:, None]
+    x, y = (
+        (top[:, axis] - 0.5).astype(np.float32) + down * (bottom - top)[:, axis].astype(np.float32)
+        for axis in (0, 1)
+    )
+    strip = cv2.remap(pixels, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return strip if fineness == 1 else cv2.resize(strip, (width, height), interpolation=cv2.INTER_AREA)
+
+
+def edges_at(ribbon: Array, shares: Array) -> tuple[Array, Array]:
+    """Points on a ribbon's top and bottom at `shares` (0 to 1) of its length."""
+    top, bottom = ribbon_edges(ribbon)
+    reached = np.concatenate([[0], np.hypot(*np.diff((top + bottom) / 2, axis=0).T).cumsum()])
+    wanted = np.asarray(shares) * reached[-1]
+    points = np.array([np.interp(wanted, reached, values) for values in (*top.T, *bottom.T)]).T
+    return points[:, :2], points[:, 2:]

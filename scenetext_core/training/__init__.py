@@ -1,0 +1,1 @@
+"""Makes everything in `models/`, and the models that users train."""
