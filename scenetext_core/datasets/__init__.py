@@ -1,0 +1,1 @@
+"""Labeled photos and crops: read from folders and ZIPs, or rendered."""

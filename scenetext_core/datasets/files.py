@@ -1,0 +1,183 @@
+"""The files of a folder, a ZIP or an upload, all looking alike.
+
+A ZIP is read where it lies and never unpacked, so no name in it can reach the disk.
+"""
+
+import io
+import json
+import os
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from scenetext_core.errors import InputError
+from scenetext_core.images import MAX_FILE_BYTES
+
+MAX_ZIP_FILES = 100_000
+MAX_ZIP_BYTES = 4 * 2**30
+MAX_ZIP_MEMBER_BYTES = 200 * 2**20
+
+_SYSTEM_FILES = {"__MACOSX", "Thumbs.db", "desktop.ini"}
+_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something that could not be used. `message` is one sentence that names the file."""
+
+    file: str
+    message: str
+    line: int | None = None
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class DataFile:
+    """One file. `name` is its path within its set, with forward slashes and composed accents."""
+
+    name: str
+    size: int
+    _open: Callable[[], IO[bytes]] = field(repr=False)
+
+    @property
+    def path(self) -> PurePosixPath:
+        return PurePosixPath(self.name)
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        try:
+            with self._open() as stream:
+                yield stream
+        except InputError:
+            raise
+        except (OSError, *_ZIP_FAULTS) as error:
+            cause = getattr(error, "strerror", None) or "it is damaged"
+            raise InputError(f"{self.name} cannot be opened: {cause.lower()}.") from None
+
+    def read(self, limit: int = MAX_FILE_BYTES) -> bytes:
+        if self.size > limit:
+            raise InputError(f"{self.name} is larger than the limit of {limit >> 20} MB.")
+        with self.open() as stream:
+            return stream.read(self.size)
+
+    def text(self, limit: int) -> str:
+        """The file as Unicode text. Bytes that are not Unicode become U+FFFD."""
+        data = self.read(limit)
+        return data.decode(json.detect_encoding(data), errors="replace")
+
+
+@dataclass(frozen=True, eq=False)
+class FileSet:
+    """Files by name, in order, without hidden and system files. `folders` includes the empty ones."""
+
+    name: str
+    files: dict[str, DataFile]
+    folders: frozenset[str] = frozenset()
+
+
+FileSource = FileSet | Mapping[str, bytes] | bytes | str | os.PathLike[str]
+
+
+def open_files(source: FileSource, name: str | None = None) -> FileSet:
+    """The files of a folder, of a ZIP (its path or its bytes), or of an upload (bytes by name)."""
+    if isinstance(source, FileSet):
+        return source
+    if isinstance(source, bytes):
+        return _collect(name or "The ZIP", *_zip_members(io.BytesIO(source), name or "The ZIP"))
+    if isinstance(source, Mapping):
+        return _from_upload(source, name)
+    path, name = Path(source), name or os.fspath(source)
+    if path.is_dir():
+        return _collect(name, *_folder_members(path))
+    if not path.exists():
+        raise InputError(f"{name} does not exist.")
+    return _collect(name, *_zip_members(path, name))
+
+
+def tidy_name(name: str) -> str:
+    """A path as every system would spell it. A name's bytes that are not Unicode become `?`."""
+    parts = name.encode(errors="replace").decode().replace("\\", "/").split("/")
+    return unicodedata.normalize("NFC", "/".join(part for part in parts if part not in ("", ".", "..")))
+
+
+def _collect(name: str, files: list[DataFile], folders: list[str]) -> FileSet:
+    shown = sorted((file for file in files if _is_shown(file.name)), key=lambda file: file.name)
+    return FileSet(name, {file.name: file for file in shown}, frozenset(filter(_is_shown, folders)))
+
+
+def _is_shown(name: str) -> bool:
+    return bool(name) and not any(part.startswith(".") or part in _SYSTEM_FILES for part in name.split("/"))
+
+
+def _from_upload(upload: Mapping[str, bytes], name: str | None) -> FileSet:
+    """Several ZIPs, as when photos and labels are published apart, each become a folder."""
+    files, folders = [], []
+    for path, data in upload.items():
+        if path.lower().endswith(".zip") and _is_shown(tidy_name(path)):
+            members = _zip_members(io.BytesIO(data), path, f"{path[:-4]}/" if len(upload) > 1 else "")
+            files += members[0]
+            folders += members[1]
+        else:
+            files.append(DataFile(tidy_name(path), len(data), partial(io.BytesIO, data)))
+    name = name or (next(iter(upload)) if len(upload) == 1 else "The upload")
+    _check_totals([file.size for file in files], name)
+    return _collect(name, files, folders)
+
+
+def _folder_members(root: Path) -> tuple[list[DataFile], list[str]]:
+    files, folders = [], []
+    for path in root.rglob("*"):
+        name = tidy_name(path.relative_to(root).as_posix())
+        if path.is_dir():
+            folders.append(name)
+        elif path.is_file():
+            files.append(DataFile(name, path.stat().st_size, partial(_open_path, str(path))))
+    return files, folders
+
+
+def _open_path(path: str) -> IO[bytes]:
+    return Path(path).open("rb")
+
+
+def _zip_members(source: Path | IO[bytes], name: str, prefix: str = "") -> tuple[list[DataFile], list[str]]:
+    try:
+        archive = zipfile.ZipFile(source)
+    except (OSError, *_ZIP_FAULTS):
+        raise InputError(f"{name} is neither a folder nor a whole ZIP file.") from None
+    _check_totals([member.file_size for member in archive.infolist()], name)
+    files, folders = [], []
+    for member in archive.infolist():
+        path = tidy_name(prefix + _member_name(member))
+        if member.filename.endswith(("/", "\\")):
+            folders.append(path)
+            continue
+        if member.flag_bits & _ENCRYPTED:
+            raise InputError(f"{name} is locked with a password: save it again without one.")
+        # The other methods cannot be made to stop at the size that the ZIP declares.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise InputError(f"{name} uses an unusual compression: save it again as an ordinary ZIP.")
+        if member.file_size > MAX_ZIP_MEMBER_BYTES:
+            raise InputError(f"{path} in {name} unpacks to over {MAX_ZIP_MEMBER_BYTES >> 20} MB, the limit.")
+        files.append(DataFile(path, member.file_size, partial(archive.open, member)))
+    return files, folders
+
+
+def _check_totals(sizes: list[int], name: str) -> None:
+    if len(sizes) > MAX_ZIP_FILES:
+        raise InputError(f"{name} holds {len(sizes):,} files, above the limit of {MAX_ZIP_FILES:,}.")
+    if sum(sizes) > MAX_ZIP_BYTES:
+        raise InputError(f"{name} unpacks to over {MAX_ZIP_BYTES >> 30} GB, the limit.")
+
+
+def _member_name(member: zipfile.ZipInfo) -> str:
+    """macOS writes names in UTF-8 without setting the flag that says so."""
+    if not member.flag_bits & _UTF8_NAME:
+        with suppress(UnicodeError):
+            return member.filename.encode("cp437").decode()
+    return member.filename

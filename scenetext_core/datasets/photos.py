@@ -1,0 +1,246 @@
+"""A set of labeled photos, and the report of what was paired and what was not."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from scenetext_core.datasets import pairing
+from scenetext_core.datasets.files import DataFile, FileSet, FileSource, Problem, open_files
+from scenetext_core.datasets.label_files import CHARACTER_FORMAT, LabelSource, read_label_files
+from scenetext_core.datasets.label_rows import ROW_FORMATS
+from scenetext_core.datasets.labels import Character, Label, turned, words_of
+from scenetext_core.datasets.masks import looks_filled, read_mask
+from scenetext_core.datasets.placement import Frame, read_frame
+from scenetext_core.errors import InputError
+from scenetext_core.images import Picture, is_picture_name, load_picture
+
+IMPORT_CHOICES = {
+    "format": ("auto", *ROW_FORMATS),
+    "orientation": ("auto", "turned", "stored"),
+    "masks": ("auto", "strokes", "filled"),
+}
+_MASK_FORMAT = "masks"
+_MASKS_TO_JUDGE_BY = 5
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    """Overrides of what the import would choose: see `IMPORT_CHOICES`."""
+
+    format: str = "auto"
+    orientation: str = "auto"
+    masks: str = "auto"
+
+    def __post_init__(self) -> None:
+        for name, choices in IMPORT_CHOICES.items():
+            if getattr(self, name) not in choices:
+                raise InputError(f"The choice of {name} must be one of {', '.join(choices)}.")
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class LabeledPhoto:
+    """Labels and characters are in pixels of the upright photo. `None` means that there is no such file.
+
+    `mask_turn` is the EXIF orientation that the mask still needs.
+    """
+
+    file: DataFile
+    labels: tuple[Label, ...] | None = None
+    characters: tuple[Character, ...] | None = None
+    mask: DataFile | None = None
+    mask_turn: int = 1
+    mask_is_filled: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.file.name
+
+    def picture(self) -> Picture:
+        return load_picture(self.file.read(), self.file.name)
+
+
+@dataclass(frozen=True, eq=False)
+class PhotoSet:
+    """The photos that can be scored, and the import report.
+
+    `formats` counts photos by label format. `problems` are files left out; `notes` are choices made.
+    `turned_count` is the number of photos with an EXIF rotation.
+    """
+
+    name: str
+    photos: tuple[LabeledPhoto, ...]
+    formats: dict[str, int]
+    problems: tuple[Problem, ...] = ()
+    notes: tuple[str, ...] = ()
+    turned_count: int = 0
+
+
+def read_photo_set(
+    source: FileSource,
+    options: ImportOptions | None = None,
+    more_labels: Sequence[FileSource] = (),
+    name: str | None = None,
+) -> PhotoSet:
+    """Pair photos with their labels, which may also be in `more_labels` or a folder beside `source`.
+
+    Raises `InputError` only if the folder or ZIP as a whole cannot be read.
+    """
+    files, options = open_files(source, name), options or ImportOptions()
+    found = _read(files, [open_files(more) for more in more_labels], options)
+    if not found.formats and not more_labels and isinstance(source, str | os.PathLike):
+        beside = [open_files(folder) for folder in pairing.label_folders_beside(Path(source))]
+        if beside and (wider := _read(files, beside, options)).photos:
+            note = f"The labels were taken from {', '.join(Path(more.name).name for more in beside)}."
+            return replace(wider, notes=(note, *wider.notes))
+    return found
+
+
+def _read(files: FileSet, more_labels: list[FileSet], options: ImportOptions) -> PhotoSet:
+    outside = {
+        (name := f"{Path(more.name).name}/{file.name}"): replace(file, name=name)
+        for more in more_labels
+        for file in more.files.values()
+    }
+    everything = FileSet(files.name, outside | files.files)
+    pictures = [name for name in files.files if is_picture_name(name)]
+    masks = pairing.mask_names(pictures) | set(filter(is_picture_name, outside))
+    photo_names = [name for name in pictures if name not in masks]
+    index = pairing.PhotoIndex(photo_names)
+    sources = read_label_files(everything, index, options.format)
+    sources += [LabelSource(name, name, _MASK_FORMAT, ()) for name in sorted(masks)]
+
+    problems: list[Problem] = []
+    paired = _pair([s for s in sources if s.file not in outside or index.nearest(s.path)], index, problems)
+    usable = {name: paired[name] for name in photo_names if _is_usable(name, paired.get(name), problems)}
+    frames = {name: read_frame(files.files[name]) for name in usable}
+    stored, notes = _on_stored_pixels(usable, frames, everything, options.orientation)
+    photos, formats = [], Counter[str]()
+    for name, kinds in usable.items():
+        try:
+            photos.append(_photo(files.files[name], kinds, frames[name], name in stored, everything))
+            formats.update(source.format for source in kinds.values() if source.format)
+        except InputError as error:
+            problems.append(Problem(name, str(error)))
+    photos = _with_mask_kind(photos, options.masks, notes)
+    turned_count = sum(frame is not None and frame.orientation > 1 for frame in frames.values())
+    return PhotoSet(files.name, tuple(photos), dict(formats), tuple(problems), tuple(notes), turned_count)
+
+
+_Kinds = dict[str, LabelSource]
+
+
+def _pair(
+    sources: list[LabelSource], index: pairing.PhotoIndex, problems: list[Problem]
+) -> dict[str, _Kinds]:
+    """Each photo's source of "labels", "characters" and "mask"."""
+    rivals: dict[tuple[str, str], list[LabelSource]] = defaultdict(list)
+    for source in sources:
+        if len(names := index.nearest(source.path)) == 1:
+            kind = {CHARACTER_FORMAT: "characters", _MASK_FORMAT: "mask"}.get(source.format, "labels")
+            rivals[names[0], kind].append(source)
+        elif names:
+            problems.append(Problem(source.file, f"{source.file} could label {names[0]} or {names[1]}."))
+        elif isinstance(source.marks, InputError):
+            problems.append(Problem(source.file, str(source.marks)))
+        else:
+            wanted = "" if source.path == source.file else f" called {Path(source.path).name[:200]}"
+            problems.append(Problem(source.file, f"{source.file} has no photo{wanted}."))
+    paired: dict[str, _Kinds] = defaultdict(dict)
+    for (name, kind), candidates in rivals.items():
+        nearest = pairing.closest(name, [source.file for source in candidates])
+        chosen = next(source for source in candidates if source.file == nearest[0])
+        if len({Path(file).parent for file in nearest}) > 1:
+            doubt = InputError(f"{name} could be labeled by {nearest[0]} or {nearest[1]}.")
+            chosen = replace(chosen, marks=doubt)
+        else:
+            problems += [
+                Problem(other.file, f"{other.file} was not used, as {chosen.file} labels {name}.")
+                for other in candidates
+                if other is not chosen
+            ]
+        paired[name][kind] = chosen
+    return paired
+
+
+def _is_usable(name: str, kinds: _Kinds | None, problems: list[Problem]) -> bool:
+    if not kinds:
+        problems.append(Problem(name, f"{name} has no label file, so it is left out."))
+        return False
+    faults = [(s.file, s.marks) for s in kinds.values() if isinstance(s.marks, InputError)]
+    for file, fault in faults:
+        message = f"{str(fault).removesuffix('.')}; {name} is left out."
+        problems.append(Problem(file, message, getattr(fault, "line", None)))
+    return not faults
+
+
+def _marks(kinds: _Kinds, kind: str) -> tuple | None:
+    marks = kinds[kind].marks if kind in kinds else None
+    return marks if isinstance(marks, tuple) else None
+
+
+def _on_stored_pixels(
+    usable: dict[str, _Kinds], frames: dict[str, Frame | None], files: FileSet, choice: str
+) -> tuple[set[str], list[str]]:
+    """The photos with an EXIF rotation whose labels ignore it, and what to tell the user."""
+    evidence = {}
+    for name, kinds in usable.items():
+        if (frame := frames[name]) and frame.orientation > 1:
+            mask = read_frame(files.files[kinds["mask"].file]) if "mask" in kinds else None
+            size = kinds["labels"].size if "labels" in kinds else None
+            marks = _marks(kinds, "labels") or _marks(kinds, "characters") or ()
+            evidence[name] = frame.evidence(marks, size or (mask.upright_size if mask else None))
+    if choice != "auto" or not evidence:
+        return set(evidence) if choice == "stored" else set(), []
+    votes = Counter(evidence.values())
+    usual = "stored" if votes["stored"] > votes["turned"] else "turned"
+    notes = [
+        f"Photos with an EXIF rotation whose labels fit only the {way} photo, and were read so: {votes[way]}."
+        for way in ("stored", "turned")
+        if votes[way]
+    ]
+    if votes[None]:
+        notes.append(
+            f"Photos with an EXIF rotation whose labels fit either way: {votes[None]}. They were put on the"
+            f" {usual} photo; if they look wrong, change the orientation."
+        )
+    return {name for name, way in evidence.items() if (way or usual) == "stored"}, notes
+
+
+def _photo(
+    file: DataFile, kinds: _Kinds, frame: Frame | None, is_stored: bool, files: FileSet
+) -> LabeledPhoto:
+    placed = {}
+    for kind in ("labels", "characters"):
+        if (marks := _marks(kinds, kind)) is None:
+            continue
+        placed[kind] = turned(marks, frame.orientation, frame.stored_size) if frame and is_stored else marks
+        size = kinds[kind].size
+        is_resized = frame and size and sorted(size) != sorted(frame.stored_size)
+        if frame and (is_resized or (frame.orientation == 1 and not frame.holds(placed[kind]))):
+            width, height = frame.upright_size
+            raise InputError(
+                f"{kinds[kind].file} was made for a photo of another size than {file.name},"
+                f" {width} × {height}, which is left out."
+            )
+    labels, characters = placed.get("labels"), placed.get("characters")
+    if labels is None and characters is not None:
+        labels = words_of(characters)
+    mask = files.files[kinds["mask"].file] if "mask" in kinds else None
+    return LabeledPhoto(file, labels, characters, mask, frame.orientation if frame and is_stored else 1)
+
+
+def _with_mask_kind(photos: list[LabeledPhoto], choice: str, notes: list[str]) -> list[LabeledPhoto]:
+    if not (masks := [photo.mask for photo in photos if photo.mask]):
+        return photos
+    if choice == "auto":
+        sample = []
+        for mask in masks[:_MASKS_TO_JUDGE_BY]:
+            with suppress(InputError):
+                sample.append(read_mask(mask))
+        choice = "filled" if looks_filled(sample) else "strokes"
+        marked = "whole words, so filled outlines" if choice == "filled" else "strokes, so found strokes"
+        notes.append(f"The masks mark {marked} are compared with them.")
+    return [replace(photo, mask_is_filled=choice == "filled") for photo in photos]

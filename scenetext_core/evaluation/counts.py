@@ -1,0 +1,80 @@
+"""Counts that pool over photos, the percentages they give, and how sure those are."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+
+import numpy as np
+
+from scenetext_core.geometry import Array
+
+_RESAMPLES = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Counts:
+    """`recalled` of `labels` were found, and `precise` of `detections` were right. Pool them with `+`.
+
+    >>> round((Counts(1, 2, 1, 1) + Counts(2, 2, 2, 5)).f)
+    60
+    """
+
+    recalled: float = 0
+    labels: int = 0
+    precise: float = 0
+    detections: int = 0
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(
+            self.recalled + other.recalled,
+            self.labels + other.labels,
+            self.precise + other.precise,
+            self.detections + other.detections,
+        )
+
+    @property
+    def precision(self) -> float:
+        return 100 * self.precise / max(self.detections, 1)
+
+    @property
+    def recall(self) -> float:
+        return 100 * self.recalled / max(self.labels, 1)
+
+    @property
+    def f(self) -> float:
+        return 2 * self.precision * self.recall / (self.precision + self.recall or 1)
+
+    @property
+    def errors(self) -> float:
+        """Misses and false detections together."""
+        return self.labels - self.recalled + self.detections - self.precise
+
+
+def as_table(counts: Sequence[Counts]) -> Array:
+    return np.array([astuple(count) for count in counts], float).reshape(-1, 4)
+
+
+def percentages(table: Array) -> Array:
+    """Precision, recall and F along the last axis, from the four counts along it."""
+    recalled, labels, precise, detections = np.moveaxis(table, -1, 0)
+    precision, recall = 100 * precise / np.maximum(detections, 1), 100 * recalled / np.maximum(labels, 1)
+    return np.stack([precision, recall, 2 * precision * recall / np.maximum(precision + recall, 1e-9)], -1)
+
+
+def intervals(photos: Sequence[Counts]) -> Array:
+    """95% bootstrap intervals (low, high) of precision, recall and F, drawing whole photos."""
+    return np.percentile(percentages(_resampled_sums(as_table(photos))), [2.5, 97.5], axis=0).T
+
+
+def gain_interval(before: Sequence[Counts], after: Sequence[Counts]) -> tuple[float, float]:
+    """The 95% interval of the change in F, drawing the same photos for both."""
+    sums = _resampled_sums(np.hstack([as_table(before), as_table(after)]))
+    low, high = np.percentile(percentages(sums[:, 4:])[:, 2] - percentages(sums[:, :4])[:, 2], [2.5, 97.5])
+    return float(low), float(high)
+
+
+def _resampled_sums(table: Array) -> Array:
+    random, count = np.random.default_rng(0), len(table)
+    draws = (
+        np.bincount(random.integers(max(count, 1), size=count), minlength=count) for _ in range(_RESAMPLES)
+    )
+    return np.array([times @ table for times in draws])

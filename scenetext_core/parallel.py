@@ -1,0 +1,106 @@
+"""One function over many items, on other processes or a Dask cluster, in order and in flat memory."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+
+import cv2
+from threadpoolctl import threadpool_limits
+
+from scenetext_core.errors import InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_MOST_DEFAULT_JOBS = 8
+_ITEMS_WORTH_A_PROCESS = 6
+# Enough waiting items that one slow photo does not leave the other workers idle.
+_ITEMS_IN_FLIGHT_PER_WORKER = 4
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Where work is done. Without an executor, that is the calling thread."""
+
+    executor: Executor | None = None
+    count: int = 1
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Generator[Result, None, None]:
+        """Like `map`. Only a few items are taken ahead, and closing the iterator abandons the rest."""
+        if self.executor is None:
+            yield from map(function, items)
+            return
+        waiting: deque[Future[Result]] = deque()
+        try:
+            for item in items:
+                waiting.append(self.executor.submit(function, item))
+                if len(waiting) >= self.count * _ITEMS_IN_FLIGHT_PER_WORKER:
+                    yield waiting.popleft().result()
+            while waiting:
+                yield waiting.popleft().result()
+        except BrokenExecutor:
+            raise InputError("A worker process was killed, most likely for want of memory.") from None
+        finally:
+            for future in waiting:
+                future.cancel()
+
+
+@contextmanager
+def local_workers(jobs: int | None, item_count: int) -> Iterator[Workers]:
+    """`jobs` processes; for `None`, as many as the cores and the amount of work justify."""
+    if jobs is None:
+        jobs = min(_core_count(), _MOST_DEFAULT_JOBS, item_count // _ITEMS_WORTH_A_PROCESS)
+    if (jobs := min(jobs, item_count)) <= 1:
+        yield Workers()
+        return
+    # Forking saves each worker its imports, but is only safe on Linux and without other threads.
+    can_fork = sys.platform == "linux" and threading.active_count() == 1
+    context = multiprocessing.get_context("fork" if can_fork else "spawn")
+    with ProcessPoolExecutor(jobs, context, initializer=prepare_worker, initargs=(os.getpid(),)) as pool:
+        yield Workers(pool, jobs)
+
+
+@contextmanager
+def cluster_workers(address: str) -> Iterator[Workers]:
+    """The workers of the Dask scheduler at `address`, which hands a lost worker's items to the others."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("--scheduler needs Dask: install this package with its `dask` extra.") from None
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError):
+        raise InputError(f"No Dask scheduler answers at {address}.") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=60)
+        except TimeoutError:
+            raise InputError(f"The Dask scheduler at {address} has had no workers for a minute.") from None
+        yield Workers(client.get_executor(pure=False), sum(client.nthreads().values()))
+
+
+def prepare_worker(parent: int) -> None:
+    """One thread a worker. Ctrl-C is the parent's to handle, and a worker does not outlive its parent."""
+    cv2.setNumThreads(1)
+    threadpool_limits(1)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _exit_with(parent: int) -> None:
+    while os.getppid() == parent or os.name == "nt":
+        time.sleep(1)
+    os._exit(1)
+
+
+def _core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
