@@ -1,0 +1,121 @@
+import cv2
+import numpy as np
+import pytest
+import shapely
+
+from scenetext_core.datasets import fonts
+from scenetext_core.datasets.rendering.canvas import Canvas
+from scenetext_core.datasets.rendering.lettering import clusters, letter
+from scenetext_core.datasets.rendering.placement import Placement
+from scenetext_core.datasets.rendering.scenes import LAYOUTS, dense_page, random_scene, single_line, text_free
+from scenetext_core.datasets.rendering.surfaces import SURFACES, filled
+from scenetext_core.datasets.rendering.words import vocabulary
+from scenetext_core.errors import InputError
+from scenetext_core.geometry import ribbon_edges, straighten
+
+SCRIPTS = ("latin", "thai", "japanese", "arabic")
+
+
+@pytest.fixture(autouse=True, scope="module")
+def installed_fonts():
+    try:
+        for script in SCRIPTS:
+            fonts.fonts_for(script, held_out=True)
+            vocabulary(script)
+    except InputError as error:
+        pytest.skip(str(error))
+
+
+def held_out(script):
+    return fonts.fonts_for(script, held_out=True)[0]
+
+
+def covered(scene, ribbons):
+    mask = np.zeros(scene.mask.shape, np.uint8)
+    for ribbon in ribbons:
+        cv2.fillPoly(mask, [np.round(ribbon - 0.5).astype(np.int32)], 1)
+    return cv2.dilate(mask, np.ones((5, 5))).astype(bool)
+
+
+def test_no_held_out_family_is_offered_for_training():
+    for script in ("latin", "thai"):
+        assert not {font.family for font in fonts.fonts_for(script)} & fonts.HELD_OUT_FAMILIES
+        assert {font.family for font in fonts.fonts_for(script, True)} <= fonts.HELD_OUT_FAMILIES
+
+
+def test_a_missing_font_is_named():
+    with pytest.raises(InputError, match="Nonesuch"):
+        fonts.font_named("Nonesuch")
+
+
+def test_the_seed_decides_the_scene():
+    first, again, other = (random_scene(seed, SCRIPTS, True) for seed in (1, 1, 2))
+    assert np.array_equal(first.pixels, again.pixels)
+    assert not np.array_equal(first.pixels, other.pixels)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_labels_hold_all_the_ink_and_lie_apart_inside_the_picture(layout):
+    for seed in range(5):
+        scene = random_scene(seed, SCRIPTS, True, layouts=[layout])
+        outlines = [shapely.Polygon(line.polygon) for line in scene.lines]
+        assert scene.mask.any()
+        assert not (scene.mask & ~covered(scene, [w for line in scene.lines for w in line.words])).any()
+        assert all(outline.is_valid and outline.within(shapely.box(0, 0, 800, 600)) for outline in outlines)
+        assert shapely.union_all(outlines).area == pytest.approx(sum(outline.area for outline in outlines))
+
+
+@pytest.mark.parametrize("curvature", [0, 1 / 200, -1 / 200])
+def test_straightening_a_ribbon_gives_back_the_flat_line(curvature):
+    flat = letter("Harbor Coffee", "latin", held_out("latin"), 64)
+    canvas = Canvas(filled(700, 600, (0, 0, 0)))
+    canvas.write(flat, Placement.at(350, 300, 0.4).bent(curvature), (255, 255, 255))
+    strip = straighten(canvas.pixels[..., 0].copy(), canvas.lines[0].polygon, *flat.ink.shape)
+    assert np.corrcoef(strip.ravel(), flat.ink.ravel())[0, 1] > 0.95
+
+
+def test_thai_marks_stack_above_and_below_their_consonant():
+    assert clusters("น้ำดื่ม") == ["น้ำ", "ดื่", "ม"]
+    bare, vowel, toned, below = (box for _, box in letter("ดดืดื่ดู", "thai", held_out("thai"), 80).characters)
+    assert toned[1] < vowel[1] - 8 < bare[1] - 16
+    assert below[3] > bare[3] + 8
+
+
+def test_arabic_is_joined_and_runs_leftwards():
+    line = letter("سلم لحم", "arabic", held_out("arabic"), 80)
+    assert cv2.connectedComponents((line.ink > 64).astype(np.uint8))[0] - 1 == 2
+    assert line.words[0][1][0] > line.words[1][1][0]
+
+
+def test_a_column_runs_down_and_uses_vertical_forms():
+    canvas = Canvas(filled(300, 400, (0, 0, 0)))
+    column = letter("ラーメン", "japanese", held_out("japanese"), 64, is_column=True)
+    canvas.write(column, Placement.at(150, 200, np.pi / 2), (255, 255, 255))
+    (line,) = canvas.lines
+    top, _ = ribbon_edges(line.polygon)
+    assert top[1, 1] - top[0, 1] > 200
+    width, height = np.ptp(line.characters[1], axis=0)
+    assert height > 3 * width
+
+
+def test_text_keeps_off_what_it_must_avoid_and_the_photo_is_untouched():
+    photo = filled(640, 480, (120, 130, 140))
+    left_half = np.array([[0, 0], [320, 0], [320, 480], [0, 480]])
+    masks = [random_scene(seed, SCRIPTS, True, photo, avoid=[left_half]).mask for seed in range(8)]
+    assert np.any(masks) and not np.any(np.array(masks)[:, :, :320])
+    assert (photo == (120, 130, 140)).all()
+
+
+def test_color_only_text_vanishes_in_gray():
+    scene = random_scene(3, ["latin"], True, inks=["color-only"], layouts=["single"])
+    inside = covered(scene, [scene.lines[0].polygon])
+    difference = scene.pixels[inside & scene.mask].mean(0) - scene.pixels[inside & ~scene.mask].mean(0)
+    assert abs(difference @ (0.299, 0.587, 0.114)) < 10 and np.linalg.norm(difference) > 60
+
+
+def test_pages_lines_and_surfaces():
+    assert len(dense_page(0, held_out_fonts=True, rows=12, size=(400, 300)).lines) == 12
+    assert single_line(0, "thai", True, "น้ำดื่ม").lines[0].character_texts == ("น้ำ", "ดื่", "ม")
+    for kind in SURFACES:
+        pixels = text_free(0, kind, (200, 150))
+        assert pixels.shape == (150, 200, 3) and pixels.std() > 2
