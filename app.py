@@ -1,0 +1,31 @@
+"""The app's entry point, for `streamlit run app.py` and `scenetext serve`: it only routes."""
+
+import streamlit as st
+
+from scenetext_ui import housekeeping, link, text, theme
+
+PAGES = [
+    ("find_text", "Find text", "frame_inspect", "Find the text in a photo, and ask why."),
+    ("read", "Read", "abc", "Turn a photo's text into text you can copy."),
+    ("recognize", "Recognize", "match_case", "See how one character is recognized."),
+    ("codebooks", "Codebooks", "grid_view", "Compare matchers, and train your own alphabet."),
+    ("evaluate", "Evaluate", "checklist", "Score and fit the settings on labelled photos."),
+    ("learn", "Learn", "school", "Short live lessons on both methods."),
+]
+
+
+def route() -> None:
+    st.set_page_config(page_icon=theme.ICON, layout="wide")
+    pages = [
+        st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:", help=about)
+        for name, title, icon, about in PAGES
+    ]
+    page = st.navigation(pages, position="top")
+    st.set_page_config(page_title=f"{page.title} · SceneText Lab")
+    theme.apply()
+    with link.kept_in_address():
+        page.run()
+
+
+# Given a function, Streamlit never runs a script in pages/ by itself, even for a deep link to a fresh server.
+app = st.App(route, lifespan=housekeeping.lifespan, on_script_error=text.show_error)

@@ -1,0 +1,48 @@
+"""`scenetext serve`: the app."""
+
+import os
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from scenetext_core.errors import InputError
+
+
+def serve(
+    host: Annotated[
+        str, typer.Option(help="The address to listen on; 0.0.0.0 lets other machines in.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="By default, the first free one from 8501.")
+    ] = None,
+    library: Annotated[
+        Path | None, typer.Option(help="A folder of labelled sets, one a subfolder, to offer on Evaluate.")
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open the app in a browser, where there is a screen.")] = True,
+) -> None:
+    """Open the app."""
+    if library:
+        if not library.is_dir():
+            raise InputError(f"The library {library} is not a folder.")
+        os.environ["SCENETEXT_LIBRARY"] = str(library.resolve())
+    # Visitors share the cores, so numerical libraries' own threads would only wait on one another.
+    for threads in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(threads, "1")
+
+    from streamlit.web.cli import main as streamlit
+
+    # The other safe options are in .streamlit/config.toml beside app.py, which Streamlit reads last.
+    options = [f"--server.address={host or '127.0.0.1'}", "--browser.gatherUsageStats=false"]
+    options += [f"--server.port={port}"] if port else []
+    options += [] if browser else ["--server.headless=true"]
+    streamlit(["run", str(_app_script()), *options], prog_name="streamlit")
+
+
+def _app_script() -> Path:
+    """app.py: inside the installed package, or at the top of a checkout."""
+    spec = find_spec("scenetext_ui")
+    assert spec and spec.origin
+    package = Path(spec.origin).parent
+    return next(path for path in (package / "site/app.py", package.parent / "app.py") if path.exists())

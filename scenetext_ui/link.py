@@ -1,0 +1,84 @@
+"""The state that a link reproduces: sample, stage, settings and the like, as short texts by name.
+
+The values live in the session, so they outlast a change of page. The address shows those the page has read.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+T = TypeVar("T")
+
+
+def get(name: str, default: str = "") -> str:
+    st.session_state.setdefault("link.read", set()).add(name)
+    return _values().get(name, default)
+
+
+def put(name: str, value: object | None) -> None:
+    """Set a value, or with `None` return it to its default."""
+    if value is None:
+        _values().pop(name, None)
+    else:
+        _values()[name] = str(value)
+
+
+def choice(
+    label: str,
+    options: Mapping[str, str],
+    name: str,
+    widget: Callable[..., Any] | None = None,
+    default: str | None = None,
+    **looks: Any,
+) -> str:
+    """One of the keys of `options` (which maps them to captions), by a segmented control or `widget`."""
+    default = default or next(iter(options))
+    chosen = value if (value := get(name)) in options else default
+    key = seeded(f"choice.{name}", chosen)
+    if widget in (None, st.pills):
+        looks["required"] = True
+    (widget or st.segmented_control)(
+        label,
+        list(options),
+        format_func=options.__getitem__,
+        key=key,
+        on_change=lambda: put(name, None if st.session_state[key] == default else st.session_state[key]),
+        **looks,
+    )
+    return chosen
+
+
+def step(label: str, steps: Sequence[T], name: str, default: T, **looks: Any) -> T:
+    """One of `steps`, by a slider."""
+    by_text = {str(value): value for value in steps}
+    captions = {text: text for text in by_text}
+    return by_text[choice(label, captions, name, st.select_slider, str(default), **looks)]
+
+
+def seeded(key: str, value: object) -> str:
+    """`key`, once the widget that will take it is set to show `value`."""
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return key
+
+
+@contextmanager
+def kept_in_address() -> Iterator[None]:
+    """Take the values from the address on arrival and on Back; write them to it after the page has run."""
+    context = get_script_run_ctx()
+    if "link.read" not in st.session_state or (context and context.is_history_navigation):
+        for name in st.session_state.get("link.read", ()):
+            put(name, None)
+        _values().update(st.query_params.to_dict())
+    read = st.session_state["link.read"] = set()
+    yield
+    shown = {name: value for name, value in sorted(_values().items()) if name in read}
+    if shown != st.query_params.to_dict():
+        st.query_params.from_dict(shown)
+
+
+def _values() -> dict[str, str]:
+    return st.session_state.setdefault("link.values", {})
