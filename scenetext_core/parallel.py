@@ -25,6 +25,7 @@ _MOST_DEFAULT_JOBS = 8
 _ITEMS_WORTH_A_PROCESS = 6
 # Enough waiting items that one slow photo does not leave the other workers idle.
 _ITEMS_IN_FLIGHT_PER_WORKER = 4
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 @dataclass(frozen=True)
@@ -55,18 +56,30 @@ class Workers:
 
 
 @contextmanager
-def local_workers(jobs: int | None, item_count: int) -> Iterator[Workers]:
-    """`jobs` processes; for `None`, as many as the cores and the amount of work justify."""
+def local_workers(jobs: int | None, item_count: int, in_background: bool = False) -> Iterator[Workers]:
+    """`jobs` processes; for `None`, as many as the cores and the amount of work justify.
+
+    Work `in_background` never runs in this process, and gives way to everything else on the machine.
+    """
     if jobs is None:
         jobs = min(_core_count(), _MOST_DEFAULT_JOBS, item_count // _ITEMS_WORTH_A_PROCESS)
-    if (jobs := min(jobs, item_count)) <= 1:
+    jobs = max(1, min(jobs, item_count))
+    start = (os.getpid(), in_background)
+    if jobs == 1 and not in_background:
         yield Workers()
-        return
-    # Forking saves each worker its imports, but is only safe on Linux and without other threads.
-    can_fork = sys.platform == "linux" and threading.active_count() == 1
-    context = multiprocessing.get_context("fork" if can_fork else "spawn")
-    with ProcessPoolExecutor(jobs, context, initializer=prepare_worker, initargs=(os.getpid(),)) as pool:
-        yield Workers(pool, jobs)
+    elif sys.platform == "linux" and threading.active_count() == 1:
+        # Forking saves each worker its imports, but is only safe here.
+        with ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _prepare_worker, start) as pool:
+            yield Workers(pool, jobs)
+    else:
+        # Unlike the standard library's, these workers do not run the caller's main script again.
+        import loky
+
+        pool = loky.ProcessPoolExecutor(jobs, initializer=_prepare_worker, initargs=start, env=_ONE_THREAD)
+        try:
+            yield Workers(pool, jobs)
+        finally:
+            pool.shutdown(kill_workers=True)
 
 
 @contextmanager
@@ -88,10 +101,12 @@ def cluster_workers(address: str) -> Iterator[Workers]:
         yield Workers(client.get_executor(pure=False), sum(client.nthreads().values()))
 
 
-def prepare_worker(parent: int) -> None:
+def _prepare_worker(parent: int, in_background: bool) -> None:
     """One thread a worker. Ctrl-C is the parent's to handle, and a worker does not outlive its parent."""
     cv2.setNumThreads(1)
     threadpool_limits(1)
+    if in_background and hasattr(os, "nice"):
+        os.nice(15)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
 
