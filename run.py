@@ -2,7 +2,7 @@
 
 python run.py [serve's options]          opens the app
 python run.py test [pytest's options]    runs the tests, in a browser too
-python run.py check                      runs the linter and the type checker
+python run.py check                      checks style, types and the direction of imports
 """
 
 import hashlib
@@ -15,12 +15,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
-PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 BROWSERS = ("chromium", "google-chrome", "chromium-browser")
 
 
-def run(*arguments: str, folder: Path | None = ROOT) -> None:
-    if status := subprocess.call([str(PYTHON), "-m", *arguments], cwd=folder):
+def run(program: str, *arguments: str, folder: Path | None = ROOT) -> None:
+    if status := subprocess.call([str(PROGRAMS / program), *arguments], cwd=folder):
         sys.exit(status)
 
 
@@ -46,9 +46,10 @@ def main(arguments: list[str]) -> None:
         run("ruff", "check", ".")
         run("ruff", "format", "--check", ".")
         run("mypy")
+        run("lint-imports", "--no-cache")
     else:
         install()
-        run("scenetext_core", "serve", *arguments, folder=None)
+        run("scenetext", "serve", *arguments, folder=None)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 import ctypes
 import gc
-import logging
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
@@ -13,12 +12,11 @@ import streamlit as st
 TIDY_EVERY_SECONDS = 20
 SWEEP_EVERY_SECONDS = 300
 
-log = logging.getLogger(__name__)
-
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     stopping = threading.Event()
+    threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
     threading.Thread(target=_keep_house, args=(stopping,), name="housekeeping", daemon=True).start()
     if not st.get_option("server.headless"):
         host = st.get_option("server.address").replace("0.0.0.0", "127.0.0.1")
@@ -26,6 +24,12 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
     yield
     stopping.set()
+
+
+def _warm_up() -> None:
+    from scenetext_ui.warm_up import warm_up
+
+    warm_up()
 
 
 def _keep_house(stopping: threading.Event) -> None:

@@ -16,6 +16,8 @@ from scenetext_core.errors import InputError
 from scenetext_ui.queues import Queue
 from scenetext_ui.text import plain, show_error
 
+# Apart, so that a slider never waits behind an upload, nor an upload behind an evaluation.
+SLIDER_WORK = Queue(at_once=2, capacity=128)
 SHORT_WORK = Queue(at_once=2, capacity=64)
 LONG_WORK = Queue(at_once=1, capacity=12)
 
@@ -29,7 +31,7 @@ class Cancelled(BaseException):
 
 
 @contextmanager
-def turn(doing: str) -> Iterator[None]:
+def turn(doing: str, queue: Queue = SHORT_WORK) -> Iterator[None]:
     """Wait for a turn at the processor, showing the place in the queue and then `doing`."""
     if getattr(_this_thread, "has_turn", False):
         yield
@@ -46,7 +48,7 @@ def turn(doing: str) -> Iterator[None]:
             st.session_state.get("")  # any use of the session lets Streamlit end a run that is out of date
             announce(_waiting(place))
 
-        with SHORT_WORK.turn(wait):
+        with queue.turn(wait):
             announce(f"{plain(doing)}…")
             _this_thread.has_turn = True
             try:

@@ -16,7 +16,8 @@ _OWN = "upload"
 
 def picture_source() -> Picture:
     """Draw the row of ways to choose a picture, and return the current one."""
-    row, problems = st.container(horizontal=True, vertical_alignment="center"), st.container()
+    row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="source")
+    problems = st.container()
     with problems, reporting_bad_input():
         if upload := visit.take_upload("picture") or visit.take_upload("camera"):
             st.session_state["camera-open"] = False

@@ -18,6 +18,11 @@ def kept(name: str, key: Hashable, compute: Callable[[], T], size: int = 1) -> T
     return value
 
 
+def drop(*names: str) -> None:
+    for name in names:
+        st.session_state.pop(f"kept.{name}", None)
+
+
 def upload_key(name: str) -> str:
     """The key for an uploader or camera whose file is to be taken with `take_upload`."""
     return f"{name}-{st.session_state.get(f'uploads.{name}', 0)}"

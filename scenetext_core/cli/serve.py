@@ -1,6 +1,8 @@
 """`scenetext serve`: the app."""
 
 import os
+import runpy
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -31,13 +33,12 @@ def serve(
     for threads in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(threads, "1")
 
-    from streamlit.web.cli import main as streamlit
-
     # The other safe options are in .streamlit/config.toml beside app.py, which Streamlit reads last.
     options = [f"--server.address={host or '127.0.0.1'}", "--browser.gatherUsageStats=false"]
     options += [f"--server.port={port}"] if port else []
     options += [] if browser else ["--server.headless=true"]
-    streamlit(["run", str(_app_script()), *options], prog_name="streamlit")
+    sys.argv = ["streamlit", "run", str(_app_script()), *options]
+    runpy.run_module("streamlit", run_name="__main__")
 
 
 def _app_script() -> Path:

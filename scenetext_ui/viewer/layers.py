@@ -11,6 +11,8 @@ import numpy as np
 from scenetext_core.geometry import Array
 from scenetext_ui.theme import Style
 
+MAX_SHAPES = 8000  # a layer; the legend says when there are more
+
 
 @dataclass(frozen=True, eq=False)
 class Layer:
@@ -31,11 +33,12 @@ class Layer:
     scale: float | Array = 1
 
     def to_json(self) -> dict[str, Any]:
-        if isinstance(self.shapes, np.ndarray):
-            points = self.shapes.reshape(-1, 2)
-            sizes = [len(points) // max(len(self.shapes), 1)] * len(self.shapes)
+        shapes = self.shapes[:MAX_SHAPES]
+        if isinstance(shapes, np.ndarray):
+            points = shapes.reshape(-1, 2)
+            sizes = [len(points) // max(len(shapes), 1)] * len(shapes)
         else:
-            parts = [np.reshape(shape, (-1, 2)) for shape in self.shapes]
+            parts = [np.reshape(shape, (-1, 2)) for shape in shapes]
             points, sizes = np.concatenate([np.empty((0, 2)), *parts]), [len(part) for part in parts]
         return {
             **asdict(self.style),
@@ -44,9 +47,10 @@ class Layer:
             "visible": self.visible,
             "points": base64.b64encode((points * self.scale).astype("<f4").tobytes()).decode(),
             "sizes": sizes,
-            "values": {name: _column(column) for name, column in self.values.items()},
-            "colors": list(self.colors),
-            "captions": [str(caption) for caption in self.captions],
+            "count": len(self.shapes),
+            "values": {name: _column(column[:MAX_SHAPES]) for name, column in self.values.items()},
+            "colors": list(self.colors[:MAX_SHAPES]),
+            "captions": [str(caption) for caption in self.captions[:MAX_SHAPES]],
         }
 
 

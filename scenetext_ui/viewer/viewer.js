@@ -77,7 +77,7 @@ class Viewer {
     if (!memory.views.has(data.zoomKey)) memory.views.set(data.zoomKey, { zoom: 1, x: width / 2, y: height / 2 });
     this.view = memory.views.get(data.zoomKey);
     this.stage.style.aspectRatio = `${width} / ${height}`;
-    this.stage.style.maxHeight = data.height ? `${data.height}px` : "max(300px, 100vh - 270px)";
+    this.stage.style.maxHeight = data.height ? `${data.height}px` : "max(300px, 100vh - 305px)";
     this.canvas.ariaLabel = data.alt;
     if (this.photo.getAttribute("src") !== data.photo) this.photo.src = data.photo;
     for (const layer of this.layers.filter((layer) => layer.tint)) {
@@ -105,7 +105,8 @@ class Viewer {
       fillOpacity: layer.fill, strokeDasharray: DASHES[layer.dash].join(" "),
       strokeLinecap: layer.kind === "point" ? "round" : "butt",
     });
-    button.append(layer.tint ? layer.name : `${layer.name} · ${layer.shapes.length.toLocaleString("en")}`);
+    const counts = [...new Set([layer.shapes.length, layer.count])].map((count) => count.toLocaleString("en"));
+    button.append(layer.tint ? layer.name : `${layer.name} · ${counts.join(" of ")}`);
     button.onclick = () => {
       memory.switches.set(this.data.key + layer.name, !this.isShown(layer));
       button.ariaPressed = this.isShown(layer);
@@ -125,7 +126,7 @@ class Viewer {
         const values = Object.values(layer.values).map((column) => written(column[index]));
         return row("td", [pick, ...middle.map(Math.round), ...values]);
       });
-      const caption = layer.name + (rows.length < layer.shapes.length ? ` (the first ${rows.length})` : "");
+      const caption = layer.name + (rows.length < layer.count ? ` (the first ${rows.length})` : "");
       const header = row("th", ["Pick", "x", "y", ...Object.keys(layer.values)]);
       return element("table", {}, element("caption", {}, caption), header, ...rows);
     });

@@ -1,0 +1,79 @@
+"""What the last change of settings made appear and vanish."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+import streamlit as st
+
+from scenetext_core.evaluation.overlap import meeting, to_shapes
+from scenetext_core.geometry import Array
+from scenetext_core.localization.result import Localization
+from scenetext_ui import theme
+from scenetext_ui.theme import Style
+from scenetext_ui.viewer import Layer
+
+SAME_LINE_IOU = 0.8
+APPEARED, VANISHED = Style(theme.WHITE, "solid", 3.5), Style(theme.PINK, "dashed", 2.5)
+
+
+def previous_result(result: Localization) -> Localization | None:
+    """The result on this picture before the settings last changed."""
+    before, latest = st.session_state.get("changes.results", (None, None))
+    if latest is None or latest.picture.digest != result.picture.digest:
+        before = None
+    elif latest.settings != result.settings:
+        before = latest
+    st.session_state["changes.results"] = before, result
+    return before
+
+
+def change_layers(before: Localization | None, after: Localization, stage: str) -> list[Layer]:
+    """The regions or links that came and went on the stages that show those, and otherwise the lines."""
+    if before is None:
+        return []
+    if stage not in ("regions", "graph"):
+        old, new = ([line.polygon for line in result.lines] for result in (before, after))
+        return line_change_layers(old, new)
+    if before.measurement.key != after.measurement.key:
+        return []
+    if stage == "regions":
+        gained, lost = (a.selection.kept & ~b.selection.kept for a, b in ((after, before), (before, after)))
+        return _marks(after.regions.corners[gained], after.regions.corners[lost], scale=after.scale)
+    gained, lost = (
+        _links_only_in(a.graph.links, b.graph.links) for a, b in ((after, before), (before, after))
+    )
+    return _marks(after.regions.centroid[gained], after.regions.centroid[lost], scale=after.scale)
+
+
+def line_change_layers(old: list[Array], new: list[Array]) -> list[Layer]:
+    old_shapes, new_shapes = to_shapes(old), to_shapes(new)
+    was, now, shared = meeting(old_shapes, new_shapes)
+    is_same = shared >= SAME_LINE_IOU * (
+        shapely.area(old_shapes[was]) + shapely.area(new_shapes[now]) - shared
+    )
+    return _marks(
+        [new[index] for index in np.setdiff1d(np.arange(len(new)), now[is_same])],
+        [old[index] for index in np.setdiff1d(np.arange(len(old)), was[is_same])],
+    )
+
+
+def _links_only_in(links: Array, others: Array) -> Array:
+    codes, other_codes = (np.sort(pairs, axis=1).astype(np.int64) @ [2**32, 1] for pairs in (links, others))
+    return links[~np.isin(codes, other_codes)]
+
+
+def _marks(
+    gained: Sequence[Array] | Array, lost: Sequence[Array] | Array, scale: float | Array = 1
+) -> list[Layer]:
+    return [
+        Layer(
+            name, shapes, style, "line" if len(shapes[0]) == 2 else "outline", captions=captions, scale=scale
+        )
+        for name, shapes, style, sign in (
+            ("Vanished", lost, VANISHED, "gone"),
+            ("Appeared", gained, APPEARED, "new"),
+        )
+        if len(shapes)
+        for captions in [[sign] * len(shapes) if len(shapes) <= 12 else []]
+    ]

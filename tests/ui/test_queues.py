@@ -1,0 +1,97 @@
+import gc
+import threading
+import time
+
+import pytest
+
+from scenetext_core.errors import InputError
+from scenetext_ui import jobs
+from scenetext_ui.queues import Queue
+
+
+def test_tickets_are_served_in_order_and_know_their_place():
+    queue, tickets = Queue(at_once=2, capacity=4), [object() for _ in range(4)]
+    for ticket in tickets:
+        queue.join(ticket)
+    assert [queue.place(ticket) for ticket in tickets] == [0, 0, 1, 2]
+    with pytest.raises(InputError, match="queue is full"):
+        queue.join(object())
+    queue.leave(tickets[0])
+    assert [queue.place(ticket) for ticket in tickets[1:]] == [0, 0, 1]
+
+
+def test_no_more_than_the_limit_work_at_once_and_a_failure_frees_its_turn():
+    queue, working, most = Queue(at_once=2, capacity=20), [], []
+
+    def work():
+        with pytest.raises(ZeroDivisionError), queue.turn(lambda place: None):
+            working.append(1)
+            time.sleep(0.01)
+            most.append(len(working))
+            working.pop()
+            raise ZeroDivisionError
+
+    threads = [threading.Thread(target=work) for _ in range(12)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join(10)
+    assert len(most) == 12
+    assert max(most) == 2
+
+
+@pytest.fixture
+def as_visitor(monkeypatch):
+    """Switches between visitors' sessions, which are plain dictionaries here."""
+    sessions = {}
+    yield lambda name: monkeypatch.setattr(jobs.st, "session_state", sessions.setdefault(name, {}))
+    for session in sessions.values():
+        session.clear()
+
+
+def endless(progress):
+    while True:
+        progress(1, 4)
+        time.sleep(0.005)
+
+
+def started(work):
+    jobs.start("run", "Working", work)
+    return jobs.st.session_state["job.run"].job
+
+
+def test_a_second_visitors_job_waits_visibly_and_starts_when_the_first_is_cancelled(as_visitor):
+    as_visitor("first")
+    first = started(endless)
+    as_visitor("second")
+    second = started(lambda progress: "done")
+    assert second.status() == "Waiting: number 1 in the queue"
+    assert jobs.is_running("run") and jobs.result("run") is None
+
+    as_visitor("first")
+    jobs.forget("run")
+    assert first.finished.wait(10) and second.finished.wait(10)
+    assert jobs.result("run") is None
+    as_visitor("second")
+    assert jobs.result("run") == "done"
+
+
+def test_a_job_stops_when_its_visitor_has_gone(as_visitor):
+    as_visitor("leaver")
+    job = started(endless)
+    jobs.st.session_state.clear()
+    gc.collect()
+    assert job.finished.wait(10)
+
+
+def test_a_failed_job_is_logged_and_frees_the_queue(as_visitor, caplog):
+    as_visitor("visitor")
+    job = started(lambda progress: 1 / 0)
+    assert job.finished.wait(10)
+    assert isinstance(job.error, ZeroDivisionError) and "ZeroDivisionError" in caplog.text
+    assert started(lambda progress: None).finished.wait(10)
+
+
+def test_time_left_follows_the_pace_so_far():
+    job = jobs.Job("Working", done=10, total=40, started=time.monotonic() - 20)
+    assert job.status() == "10 of 40, about 60 s left"
