@@ -2,13 +2,14 @@
 
 import csv
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def to_csv(rows: Sequence[Mapping[str, object]], columns: Sequence[str] = ()) -> bytes:
+def to_csv(rows: Iterable[Mapping[str, object]], columns: Sequence[str] = ()) -> bytes:
     """`rows` under a header of `columns`, or else of their keys. The byte-order mark is for Excel."""
+    rows = rows if columns else list(rows)
     names = list(columns or dict.fromkeys(name for row in rows for name in row))
     buffer = io.StringIO()
     writer = csv.writer(buffer)
