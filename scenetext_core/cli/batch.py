@@ -71,6 +71,15 @@ def print_text(text: str) -> None:
         raise typer.Exit(_CLOSED_PIPE_STATUS) from None
 
 
+def read_file(path: Path, most_bytes: int) -> bytes:
+    """The start of a file named in an option."""
+    try:
+        with path.open("rb") as stream:
+            return stream.read(most_bytes)
+    except OSError as error:
+        raise InputError(f"{path} cannot be opened: {(error.strerror or 'unreadable').lower()}.") from None
+
+
 def _attempt(describe: Describe, path: Path) -> dict[str, Any] | InputError:
     from scenetext_core.images import load_picture
 

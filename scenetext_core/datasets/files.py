@@ -11,7 +11,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -35,6 +35,7 @@ class Problem:
     file: str
     message: str
     line: int | None = None
+    is_refused_picture: bool = False
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -66,6 +67,10 @@ class DataFile:
         with self.open() as stream:
             return stream.read(self.size)
 
+    def in_memory(self) -> "DataFile":
+        """A copy that can be sent to another process."""
+        return DataFile(self.name, self.size, partial(io.BytesIO, self.read()))
+
     def text(self, limit: int) -> str:
         """The file as Unicode text. Bytes that are not Unicode become U+FFFD."""
         data = self.read(limit)
@@ -74,11 +79,15 @@ class DataFile:
 
 @dataclass(frozen=True, eq=False)
 class FileSet:
-    """Files by name, in order, without hidden and system files. `folders` includes the empty ones."""
+    """Files by name, in order, without hidden and system files. `folders` includes the empty ones.
+
+    `path` is the folder on disk, if that is where they are.
+    """
 
     name: str
     files: dict[str, DataFile]
     folders: frozenset[str] = frozenset()
+    path: Path | None = None
 
 
 FileSource = FileSet | Mapping[str, bytes] | bytes | str | os.PathLike[str]
@@ -94,7 +103,7 @@ def open_files(source: FileSource, name: str | None = None) -> FileSet:
         return _from_upload(source, name)
     path, name = Path(source), name or os.fspath(source)
     if path.is_dir():
-        return _collect(name, *_folder_members(path))
+        return replace(_collect(name, *_folder_members(path)), path=path)
     if not path.exists():
         raise InputError(f"{name} does not exist.")
     return _collect(name, *_zip_members(path, name))

@@ -70,10 +70,15 @@ def words_of(characters: tuple[Character, ...]) -> tuple[Label, ...]:
     return tuple(labels)
 
 
+def exif_moves(orientation: int) -> tuple[bool, bool, bool]:
+    """Whether an EXIF orientation mirrors x, mirrors y, and then swaps the two."""
+    return orientation in (2, 3, 7, 8), orientation in (3, 4, 6, 7), orientation > 4
+
+
 def turned(marks: tuple, orientation: int, stored_size: tuple[int, int]) -> tuple:
     """Labels or characters on a photo's stored pixels, moved to where its EXIF orientation puts them."""
-    mirrors = np.array([orientation in (2, 3, 7, 8), orientation in (3, 4, 6, 7)])
-    axes = slice(None, None, -1 if orientation > 4 else 1)
+    *mirrors, swaps = exif_moves(orientation)
+    axes = slice(None, None, -1 if swaps else 1)
     return tuple(
         replace(mark, polygon=np.where(mirrors, stored_size - mark.polygon, mark.polygon)[:, axes])
         for mark in marks

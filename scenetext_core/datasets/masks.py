@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from scenetext_core.datasets.files import DataFile
+from scenetext_core.datasets.labels import exif_moves
 from scenetext_core.geometry import Array
 from scenetext_core.images import load_picture
 
@@ -12,8 +13,11 @@ _LARGEST_SIDE = 4096
 _FILLED_SOLIDITY = 0.88
 
 
-def read_mask(file: DataFile) -> Array:
-    """True where the mask differs from its ground, which is the commonest color of its border."""
+def read_mask(file: DataFile, orientation: int = 1) -> Array:
+    """True where the mask differs from its ground, which is the commonest color of its border.
+
+    `orientation` is the EXIF orientation to turn it by.
+    """
     pixels = load_picture(file.read(), file.name).pixels(_LARGEST_SIDE)
     border = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
     colors, counts = np.unique(border, axis=0, return_counts=True)
@@ -21,7 +25,10 @@ def read_mask(file: DataFile) -> Array:
     difference = np.maximum(np.maximum(red, green), blue)
     # Between black and white, gray is a soft edge or JPEG noise. Elsewhere any other value is a label.
     is_black_and_white = difference.max() > 240 and np.array_equal(red, green) and np.array_equal(red, blue)
-    return difference > (127 if is_black_and_white else 0)
+    mask = difference > (127 if is_black_and_white else 0)
+    mirrors_x, mirrors_y, swaps = exif_moves(orientation)
+    mask = mask[:: -1 if mirrors_y else 1, :: -1 if mirrors_x else 1]
+    return np.ascontiguousarray(mask.T if swaps else mask)
 
 
 def looks_filled(masks: list[Array]) -> bool:

@@ -1,6 +1,5 @@
 """A set of labeled photos, and the report of what was paired and what was not."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -90,8 +89,8 @@ def read_photo_set(
     """
     files, options = open_files(source, name), options or ImportOptions()
     found = _read(files, [open_files(more) for more in more_labels], options)
-    if not found.formats and not more_labels and isinstance(source, str | os.PathLike):
-        beside = [open_files(folder) for folder in pairing.label_folders_beside(Path(source))]
+    if not found.formats and not more_labels and files.path:
+        beside = [open_files(folder) for folder in pairing.label_folders_beside(files.path)]
         if beside and (wider := _read(files, beside, options)).photos:
             note = f"The labels were taken from {', '.join(Path(more.name).name for more in beside)}."
             return replace(wider, notes=(note, *wider.notes))

@@ -50,7 +50,13 @@ class Counts:
 
 
 def as_table(counts: Sequence[Counts]) -> Array:
+    """A row of the four counts for each photo."""
     return np.array([astuple(count) for count in counts], float).reshape(-1, 4)
+
+
+def pooled(table: Array) -> Counts:
+    recalled, labels, precise, detections = table.sum(axis=0).tolist()
+    return Counts(recalled, round(labels), precise, round(detections))
 
 
 def percentages(table: Array) -> Array:
@@ -60,15 +66,16 @@ def percentages(table: Array) -> Array:
     return np.stack([precision, recall, 2 * precision * recall / np.maximum(precision + recall, 1e-9)], -1)
 
 
-def intervals(photos: Sequence[Counts]) -> Array:
+def intervals(table: Array) -> Array:
     """95% bootstrap intervals (low, high) of precision, recall and F, drawing whole photos."""
-    return np.percentile(percentages(_resampled_sums(as_table(photos))), [2.5, 97.5], axis=0).T
+    return np.percentile(percentages(_resampled_sums(table)), [2.5, 97.5], axis=0).T
 
 
-def gain_interval(before: Sequence[Counts], after: Sequence[Counts]) -> tuple[float, float]:
-    """The 95% interval of the change in F, drawing the same photos for both."""
-    sums = _resampled_sums(np.hstack([as_table(before), as_table(after)]))
-    low, high = np.percentile(percentages(sums[:, 4:])[:, 2] - percentages(sums[:, :4])[:, 2], [2.5, 97.5])
+def gain_interval(before: Array, after: Array, level: float = 95) -> tuple[float, float]:
+    """The interval of the change in F between two tables of the same photos, drawn together."""
+    sums = _resampled_sums(np.hstack([before, after]))
+    gains = percentages(sums[:, 4:])[:, 2] - percentages(sums[:, :4])[:, 2]
+    low, high = np.percentile(gains, [50 - level / 2, 50 + level / 2])
     return float(low), float(high)
 
 

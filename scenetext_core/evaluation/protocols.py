@@ -41,10 +41,11 @@ class Protocol:
     rule: Rule | None = None
     scores_words: bool = False
     ignored_share: float = 0.5
+    reads: bool = False
 
 
-def match(protocol: str, truth: Truth, lines: Sequence[TextLine]) -> Match:
-    """Score one photo under any protocol but `pixel`."""
+def match(protocol: str, truth: Truth, lines: Sequence[TextLine], texts: Sequence[str] = ()) -> Match:
+    """Score one photo's outlines. A protocol that `reads` needs `texts`, one for each outline."""
     chosen = PROTOCOLS[protocol]
     outlines = outlines_of(lines, chosen.scores_words)
     shapes = overlap.to_shapes(outlines)
@@ -58,7 +59,13 @@ def match(protocol: str, truth: Truth, lines: Sequence[TextLine]) -> Match:
     outline_credit[counted] = 0
     distinct = counted[overlap.first_of_repeats(shapes[counted])]
     labels, found = truth.shapes[truth.counted], shapes[distinct]
-    recalled, precise = chosen.rule(labels, found, overlap.shared_areas(labels, found))
+    shared = overlap.shared_areas(labels, found)
+    if chosen.reads:
+        for row, column in np.argwhere(shared):
+            shared[row, column] *= folded(truth.labels[truth.counted[row]].text) == folded(
+                texts[distinct[column]]
+            )
+    recalled, precise = chosen.rule(labels, found, shared)
     target_credit = np.full(len(truth.labels), np.nan)
     target_credit[truth.counted], outline_credit[distinct] = recalled, precise
     counts = Counts(float(recalled.sum()), len(labels), float(precise.sum()), len(counted))
@@ -70,22 +77,21 @@ def outlines_of(lines: Sequence[TextLine], as_words: bool) -> list[Array]:
     return [word for line in lines for word in (line.words if as_words and line.words else [line.polygon])]
 
 
-def pair_by_iou(labels: Array, found: Array, shared: Array) -> list[tuple[int, int]]:
-    """(label, detection) pairs, one to one, each label taking the first detection that is close enough."""
-    union = shapely.area(labels)[:, None] + shapely.area(found) - shared
-    pairs: dict[int, int] = {}
-    taken = set()
-    for label, detection in np.argwhere(shared / union > IOU_LIMIT).tolist():
-        if label not in pairs and detection not in taken:
-            pairs[label] = detection
-            taken.add(detection)
-    return list(pairs.items())
+def folded(text: str) -> str:
+    """
+    >>> folded("Joe's No. 1")
+    'joesno1'
+    """
+    return "".join(character for character in text if character.isalnum()).casefold()
 
 
 def _iou(labels: Array, found: Array, shared: Array) -> tuple[Array, Array]:
+    """One to one, each label taking the first detection that is close enough."""
     recalled, precise = np.zeros(len(labels)), np.zeros(len(found))
-    for label, detection in pair_by_iou(labels, found, shared):
-        recalled[label] = precise[detection] = 1
+    union = shapely.area(labels)[:, None] + shapely.area(found) - shared
+    for label, detection in np.argwhere(shared / union > IOU_LIMIT):
+        if not recalled[label] and not precise[detection]:
+            recalled[label] = precise[detection] = 1
     return recalled, precise
 
 
@@ -144,5 +150,24 @@ PROTOCOLS = {
     ),
     "pixel": Protocol(
         "The paper's pixel measure", "Pixels marked as text are compared with those of the truth mask."
+    ),
+    "word_read": Protocol(
+        "Words found and read",
+        "A label counts when one found word shares over half of their joint area and has the same letters"
+        " and digits, in either case.",
+        _iou,
+        scores_words=True,
+        reads=True,
+    ),
+    "line_read": Protocol(
+        "Lines found and read",
+        "A label counts when one found line shares over half of their joint area and has the same letters"
+        " and digits, in either case.",
+        _iou,
+        reads=True,
+    ),
+    "exact": Protocol("Exact", "A crop is right when the answer is exactly its label."),
+    "caseless": Protocol(
+        "Caseless", "A crop is right when the answer has its label's letters and digits, in either case."
     ),
 }

@@ -4,7 +4,7 @@ import shapely
 from scipy.stats import bootstrap
 
 from scenetext_core.datasets.labels import Character, Label, upright_box
-from scenetext_core.evaluation.counts import Counts, gain_interval, intervals
+from scenetext_core.evaluation.counts import Counts, as_table, gain_interval, intervals
 from scenetext_core.evaluation.overlap import Truth
 from scenetext_core.evaluation.protocols import match
 from scenetext_core.geometry import TextLine
@@ -95,8 +95,8 @@ def test_the_papers_own_figures_follow_from_its_counts():
 
 def test_intervals_agree_with_scipy():
     hits = np.random.default_rng(1).integers(0, 11, 80)
-    photos = [Counts(hit, 10, hit, 10) for hit in hits]
+    photos = as_table([Counts(hit, 10, hit, 10) for hit in hits])
     expected = bootstrap((10.0 * hits,), np.mean, method="percentile", rng=0).confidence_interval
     assert intervals(photos) == pytest.approx(np.array([expected] * 3), abs=0.8)
-    one_more_each = [Counts(hit + 1, 10, hit + 1, 10) for hit in hits]
+    one_more_each = as_table([Counts(hit + 1, 10, hit + 1, 10) for hit in hits])
     assert gain_interval(photos, one_more_each) == pytest.approx((10, 10))

@@ -1,0 +1,107 @@
+"""How each group attribute is spread over text and over clutter (the MSER paper's Fig. 5)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import shapely
+
+from scenetext_core.datasets.photos import LabeledPhoto
+from scenetext_core.evaluation.overlap import Truth
+from scenetext_core.evaluation.passes import Runner
+from scenetext_core.evaluation.sweeps import photos_for, useful_span
+from scenetext_core.geometry import Array
+from scenetext_core.localization.cascade import TESTS, GroupTest
+from scenetext_core.localization.pipeline import localize
+from scenetext_core.localization.result import Localization
+from scenetext_core.localization.settings import LocalizationSettings
+
+_BINS = 25
+# Smaller regions in a label are specks and the holes of letters.
+_LETTER_SHARE_OF_LABEL = 0.4
+
+
+@dataclass(frozen=True, eq=False)
+class Histogram:
+    """Groups in each bin. The last bin also holds everything above it."""
+
+    test: GroupTest
+    edges: Array
+    text: Array
+    other: Array
+
+    @property
+    def centers(self) -> Array:
+        return (self.edges[:-1] + self.edges[1:]) / 2
+
+    @property
+    def posterior(self) -> Array:
+        """P(text | value), or NaN where no group has that value."""
+        total = self.text + self.other
+        return np.divide(self.text, total, out=np.full(len(total), np.nan), where=total > 0)
+
+    def rows(self) -> list[dict[str, Any]]:
+        columns = (self.centers.round(3), self.text, self.other, self.posterior.round(3))
+        return [
+            {
+                self.test.symbol: value,
+                "text": text,
+                "not text": other,
+                "P(text)": share if text + other else None,
+            }
+            for value, text, other, share in zip(*(column.tolist() for column in columns), strict=True)
+        ]
+
+
+def attribute_histograms(
+    photos: Sequence[LabeledPhoto], settings: LocalizationSettings, runner: Runner
+) -> dict[str, Histogram]:
+    """By the symbol of each test in the cascade, over every group, whatever its verdict."""
+    tests = TESTS[settings.preset]
+    edges = {test.symbol: _edges(test, settings) for test in tests}
+    totals = {symbol: np.zeros((2, len(bins) - 1), int) for symbol, bins in edges.items()}
+    for counts in runner.each(partial(_count, settings, edges), photos_for(photos, "cover"), []):
+        for symbol, total in totals.items():
+            total += counts[symbol]
+    return {test.symbol: Histogram(test, edges[test.symbol], *totals[test.symbol]) for test in tests}
+
+
+def group_kinds(found: Localization, truth: Truth) -> tuple[Array, Array]:
+    """Which groups are text, as most of their regions are letters in a label, and which are clutter.
+
+    Those that lie mostly in ignored labels are neither.
+    """
+    regions, groups = found.regions, found.groups
+    centroids = shapely.STRtree(shapely.points(regions.centroid * found.scale))
+    labels = truth.shapes[truth.counted]
+    # The short side of a rectangle of the same area and perimeter, which suits a curved label too.
+    quarter = shapely.length(labels) / 4
+    heights = quarter - np.sqrt(np.maximum(quarter**2 - shapely.area(labels), 0))
+    label, region = centroids.query(labels, "contains")
+    is_letter, is_ignored = np.zeros((2, len(regions)), bool)
+    is_letter[region[regions.major[region] * found.scale[0] >= _LETTER_SHARE_OF_LABEL * heights[label]]] = (
+        True
+    )
+    is_ignored[centroids.query(truth.ignored_shapes, "contains")[1]] = True
+    is_text = groups.mean(is_letter) > 0.5
+    return is_text, ~is_text & (groups.mean(is_ignored) <= 0.5)
+
+
+def _edges(test: GroupTest, settings: LocalizationSettings) -> Array:
+    name = test.strong.high or test.strong.low
+    low, high = useful_span(settings, name)
+    if isinstance(getattr(settings, name), int) and settings.described()[name].step == 1:
+        return np.arange(low - 0.5, high + 1)
+    return np.linspace(low, high, _BINS + 1)
+
+
+def _count(settings: LocalizationSettings, edges: dict[str, Array], photo: LabeledPhoto) -> dict[str, Array]:
+    found = localize(photo.picture(), settings)
+    kinds = group_kinds(found, Truth(photo.labels or ()))
+    counts = {}
+    for symbol, bins in edges.items():
+        values = found.attributes(symbol).clip(bins[0], bins[-1])
+        counts[symbol] = np.array([np.histogram(values[is_kind], bins)[0] for is_kind in kinds])
+    return counts
