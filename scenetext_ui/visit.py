@@ -33,9 +33,16 @@ def take_upload(name: str) -> tuple[str, bytes] | None:
 
     Left to Streamlit, every file uploaded before a change of page would stay in memory for the whole visit.
     """
-    if (file := st.session_state.get(upload_key(name))) is None:
-        return None
+    return next(iter(take_uploads(name).items()), None)
+
+
+def take_uploads(name: str) -> dict[str, bytes]:
+    """The same for an uploader of several files or of a folder: their bytes by path."""
+    if not (files := st.session_state.get(upload_key(name))):
+        return {}
+    files = files if isinstance(files, list) else [files]
     st.session_state[f"uploads.{name}"] = st.session_state.get(f"uploads.{name}", 0) + 1
     if context := get_script_run_ctx():
-        context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
-    return file.name, file.getvalue()
+        for file in files:
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+    return {file.name: file.getvalue() for file in files}
