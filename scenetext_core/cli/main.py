@@ -1,0 +1,31 @@
+"""The entry point: lists the commands, and turns bad input into one sentence."""
+
+import sys
+
+import typer
+
+from scenetext_core.cli.detect import detect
+from scenetext_core.cli.evaluate import evaluate
+from scenetext_core.cli.read import read
+from scenetext_core.cli.rebuild import rebuild
+from scenetext_core.cli.recognize import recognize
+from scenetext_core.cli.serve import serve
+from scenetext_core.cli.train import train
+from scenetext_core.errors import InputError
+
+app = typer.Typer(
+    help="Find and read text in photos.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (serve, detect, recognize, read, train, evaluate, rebuild):
+    app.command()(command)
+
+
+def main() -> None:
+    try:
+        app(prog_name="scenetext")
+    except InputError as error:
+        sys.exit(str(error))

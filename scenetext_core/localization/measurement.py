@@ -1,0 +1,69 @@
+"""The slow half of localization: what is measured once for a picture, whatever the thresholds."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from scenetext_core.cache import Arrays, remember
+from scenetext_core.geometry import Array
+from scenetext_core.images import Picture
+from scenetext_core.localization.perceptron import shipped_perceptron
+from scenetext_core.localization.regions import Planes, Regions, find_regions, resized
+from scenetext_core.localization.settings import MEASURING, LocalizationSettings
+from scenetext_core.localization.texture import TextureScores
+
+FAINTEST_EDGE = 3  # gray levels across a boundary; anything fainter is noise or a gradient
+SMALL_SIDE = 640  # smaller pictures are enlarged toward this, so that thin strokes hold together
+MAX_ENLARGEMENT = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    picture: Picture
+    key: tuple[object, ...]
+    planes: Planes
+    regions: Regions
+
+    @property
+    def scale(self) -> Array:
+        """Multiplies a working (x, y) into one of the full picture."""
+        return np.array([self.picture.width, self.picture.height]) / self.planes.pixels.shape[1::-1]
+
+    @cached_property
+    def texture(self) -> TextureScores:
+        return TextureScores(self.planes.pixels, self.regions, shipped_perceptron("texture"))
+
+    def serves(self, settings: LocalizationSettings) -> bool:
+        """Whether these settings can be decided without measuring again."""
+        return self.key == measuring_key(settings)
+
+    def remember(self, what: str, compute: Callable[[], Arrays]) -> Arrays:
+        return remember((what, self.picture.digest, self.key), compute)
+
+
+def measuring_key(settings: LocalizationSettings) -> tuple[object, ...]:
+    return tuple(getattr(settings, name) for name in MEASURING)
+
+
+def measure_regions(picture: Picture, settings: LocalizationSettings) -> Measurement:
+    planes, key = Planes(working_pixels(picture, settings.working_side)), measuring_key(settings)
+    arrays = remember(("regions", picture.digest, key), lambda: regions_in(planes, settings).arrays())
+    return Measurement(picture, key, planes, Regions(**arrays))
+
+
+def regions_in(planes: Planes, settings: LocalizationSettings) -> Regions:
+    use_color = settings.color_planes == "on"
+    return find_regions(planes, settings.mser_delta, settings.mser_variation, FAINTEST_EDGE, use_color)
+
+
+def working_pixels(picture: Picture, side: int) -> Array:
+    """The picture at the size searched. A receipt or a panorama gets the pixels that a 2:1 photo would."""
+    longer, shorter = sorted((picture.width, picture.height), reverse=True)
+    pixels = picture.pixels(min(round(side * math.sqrt(max(longer / shorter / 2, 1))), 16_000))
+    if (zoom := min(min(side, SMALL_SIDE) / longer, MAX_ENLARGEMENT)) <= 1:
+        return pixels
+    return resized(pixels, (round(picture.width * zoom), round(picture.height * zoom)), cv2.INTER_CUBIC)
