@@ -1,0 +1,1 @@
+"""From lines to characters to text."""

@@ -1,0 +1,83 @@
+"""Proposes where the characters of a straightened line are. It never says which they are."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from scenetext_core.geometry import Array
+from scenetext_core.recognition.alphabets import KINDS, SCRIPTS
+from scenetext_core.recognition.crops import resized
+from scenetext_core.recognition.network import MODELS_FOLDER, Layer, load_network, standardized
+
+CUTTER_FILE = "line-cutter.npz"
+HEIGHT = 32
+STEP = 2  # pixels to a column of output
+BOX_UNIT = 8  # pixels
+
+# What the network says of each column, were a character centered on it.
+CENTER, STARTS_WORD, BOX = 0, 1, slice(2, 6)
+KIND = slice(BOX.stop, BOX.stop + len(KINDS))
+SCRIPT = slice(KIND.stop, KIND.stop + len(SCRIPTS))
+
+CUTTER_LAYERS = (
+    Layer(16, kernel=(4, 4), stride=(2, STEP)),
+    Layer(32, stride=(2, 1)),
+    Layer(48, stride=(2, 1)),
+    Layer(48, adds_input=True),
+    Layer(80, kernel=(4, 1), padding=(0, 0)),
+    *(Layer(80, (1, 3), padding=(0, gap), spacing=gap, adds_input=True) for gap in (2, 4, 8, 1)),
+    Layer(SCRIPT.stop, kernel=(1, 1), padding=(0, 0)),
+)
+_PADDING = 8
+_LEAST_LOGIT = -3.0
+_SAME_CUT = 0.75  # overlap along the line, as intersection over union
+
+
+@dataclass(frozen=True, eq=False)
+class Cuts:
+    """Rival boxes from left to right, in the strip's pixels; neighbors may overlap. Scores are logits."""
+
+    boxes: Array
+    centers: Array
+    starts_word: Array
+    kinds: Array  # log chances of `KINDS`
+    scripts: Array  # log chances of `SCRIPTS`
+
+
+def propose_cuts(strip: Array, folder: Path = MODELS_FOLDER) -> Cuts:
+    """`strip` is gray and, for choice, dark on light."""
+    width = max(1, round(strip.shape[1] * HEIGHT / len(strip)))
+    small = np.pad(resized(strip, width, HEIGHT), ((0, 0), (_PADDING, _PADDING)), mode="edge")
+    output = load_network(folder / CUTTER_FILE, CUTTER_LAYERS)(standardized(small)[None, ..., None])[0, 0]
+    boxes = anchors(len(output)) + output[:, BOX] * BOX_UNIT - (_PADDING, 0, _PADDING, 0)
+    boxes = np.clip(boxes, 0, (width, HEIGHT) * 2)
+    is_possible = (output[:, CENTER] > _LEAST_LOGIT) & (boxes[:, 2:] - boxes[:, :2] > 0.5).all(axis=1)
+    kept = _distinct(boxes, output[:, CENTER], is_possible)
+    kept = kept[np.argsort(boxes[kept, 0] + boxes[kept, 2])]
+    chosen = output[kept]
+    scale = (strip.shape[1] / width, len(strip) / HEIGHT) * 2
+    chances = (
+        it - np.logaddexp.reduce(it, axis=1, keepdims=True) for it in (chosen[:, KIND], chosen[:, SCRIPT])
+    )
+    return Cuts(boxes[kept] * scale, chosen[:, CENTER], chosen[:, STARTS_WORD], *chances)
+
+
+def anchors(columns: int) -> Array:
+    """The points, as empty boxes, from which the network measures each column's box."""
+    x = (np.arange(columns) + 0.5) * STEP
+    return np.stack([x, np.full(columns, HEIGHT / 2)] * 2, axis=1)
+
+
+def _distinct(boxes: Array, scores: Array, is_open: Array) -> Array:
+    """The columns that are left when each suppresses weaker neighbors that propose the same cut."""
+    kept = []
+    for column in np.flatnonzero(is_open)[np.argsort(-scores[is_open])]:
+        if is_open[column]:
+            kept.append(column)
+            near = slice(max(column - 8, 0), column + 9)
+            lefts, rights = boxes[near, 0], boxes[near, 2]
+            shared = np.minimum(rights, boxes[column, 2]) - np.maximum(lefts, boxes[column, 0])
+            spanned = np.maximum(rights, boxes[column, 2]) - np.minimum(lefts, boxes[column, 0])
+            is_open[near] &= shared < _SAME_CUT * spanned
+    return np.array(kept, int)

@@ -1,0 +1,1 @@
+"""Character recognition by Object Attention Patches (Sriman and Schomaker, 2015)."""

@@ -1,0 +1,158 @@
+"""The settings of matching, of training, and of section 5's detector."""
+
+from scenetext_core.settings import Setting, Settings, declare
+
+PAPER_MATCHERS = ("sift", "roi", "grid", "oap")
+MATCHERS = (*PAPER_MATCHERS, "weighted")
+MATCHER_TITLES = {"sift": "SIFT", "roi": "SIFT+ROI", "grid": "SIFTGrid", "oap": "OAP", "weighted": "Weighted"}
+MAX_WEIGHTED_K = 300
+
+
+class MatchSettings(Settings):
+    """For the paper's four matchers. The weighted matcher has nothing to set."""
+
+    ratio: float = declare(
+        0.92,
+        Setting(
+            "Distance ratio",
+            "A keypoint matches a class if its nearest prototype there is this much closer than the next. "
+            "Raise it to let more match.",
+            "Matching",
+            "Section 4",
+            0.3,
+            1,
+            symbol="d₁/d₂",
+        ),
+    )
+    radius: float = declare(
+        0.2,
+        Setting(
+            "Radius",
+            "OAP counts a match only this close to the prototype's position. Raise it to forgive more distortion.",
+            "Matching",
+            low=0.02,
+            high=1,
+            unit="of the crop's side",
+        ),
+    )
+    cells: int = declare(
+        3,
+        Setting(
+            "Grid cells",
+            "SIFTGrid counts a match only in the prototype's cell. More cells are stricter.",
+            "Matching",
+            low=1,
+            high=8,
+            step=1,
+            unit="a side",
+        ),
+    )
+
+
+class TrainingSettings(Settings):
+    preset: str = declare(
+        "tuned",
+        Setting(
+            "Preset",
+            "paper trains for the paper's four matchers, tuned for the weighted one, both for all five.",
+            "Codebook",
+            choices=("tuned", "paper", "both"),
+        ),
+    )
+    k: int = declare(
+        64,
+        Setting(
+            "Prototypes",
+            f"More hold more shapes, and cost time and memory. The weighted matcher stops at {MAX_WEIGHTED_K}.",
+            "Codebook",
+            "Section 3.3.1",
+            2,
+            5000,
+            1,
+            "a class",
+            "k",
+        ),
+    )
+    location_clusters: int = declare(
+        3,
+        Setting(
+            "Location clusters",
+            "A prototype sits at the largest of this many groups of its positions. 1 takes their mean.",
+            "Codebook",
+            "Algorithm 1",
+            1,
+            8,
+            1,
+        ),
+    )
+    points_of_interest: int = declare(
+        7,
+        Setting(
+            "Points of interest",
+            "The places round which a class's prototypes gather. More make SIFT+ROI stricter.",
+            "Codebook",
+            "Algorithm 2",
+            1,
+            20,
+            1,
+            "a class",
+            "t",
+        ),
+    )
+
+
+TRAINING_PRESETS = {
+    "tuned": TrainingSettings(),
+    "paper": TrainingSettings(preset="paper", k=3000),
+    "both": TrainingSettings(preset="both", k=300),
+}
+
+
+class TextualitySettings(Settings):
+    match_distance: float = declare(
+        200.0,
+        Setting(
+            "Match distance",
+            "A keypoint matches if some prototype's descriptor is this close. Raise it to keep more.",
+            "Detector",
+            low=50,
+            high=400,
+            step=5,
+            unit="of 512",
+        ),
+    )
+    min_radius: float = declare(
+        0.004,
+        Setting(
+            "Inner radius",
+            "Matches nearer than this are the same spot, not neighbors. Raise it to drop tight specks.",
+            "Detector",
+            low=0,
+            high=0.05,
+            step=0.001,
+            unit="of the longer side",
+        ),
+    )
+    max_radius: float = declare(
+        0.04,
+        Setting(
+            "Outer radius",
+            "Matches farther than this are not neighbors. Raise it for larger text.",
+            "Detector",
+            low=0.005,
+            high=0.2,
+            step=0.005,
+            unit="of the longer side",
+        ),
+    )
+    min_neighbors: int = declare(
+        4,
+        Setting(
+            "Neighbors",
+            "A match survives with this many other matches between the radii. Raise it to drop strays.",
+            "Detector",
+            low=0,
+            high=50,
+            step=1,
+        ),
+    )

@@ -1,0 +1,58 @@
+"""Assembles the shipped models: the descriptor's own prototypes, and the paper's codebooks."""
+
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from scenetext_core.geometry import Array
+from scenetext_core.recognition.alphabets import LATIN, THAI
+from scenetext_core.recognition.codebook import Patch, with_points_of_interest
+from scenetext_core.recognition.keypoints import GRID_LENGTH, GRID_POSITIONS, grid_descriptors
+from scenetext_core.recognition.model import Model
+from scenetext_core.recognition.settings import TrainingSettings
+from scenetext_core.training.characters import Samples, keypoints_of, sift_patches
+from scenetext_core.training.pretraining.character_samples import CLUTTER, clutter_crop, rendered_crops
+from scenetext_core.training.pretraining.descriptor import ALPHABETS, thai_samples
+from scenetext_core.training.pretraining.sources import Sources
+from scenetext_core.training.refinement import calibrate
+
+LABELS = {"latin": tuple(LATIN), "thai": tuple(THAI)}
+PAPER_K = {"latin": 800, "thai": 300}
+
+
+def paper_samples(sources: Sources, script: str) -> Samples:
+    """The real Latin crops, or Thai drawn from fonts."""
+    if script == "latin":
+        return Samples.of(script, sources.latin_crops, LABELS[script])
+    rendered = rendered_crops(THAI, [1] * len(THAI), sources.typefaces("th"), sources.grounds, 0, seed=5)
+    return Samples.of(script, list(islice(rendered, 60 * len(THAI))), LABELS[script])
+
+
+def paper_patches(sources: Sources, script: str) -> tuple[Patch, ...]:
+    samples = paper_samples(sources, script)
+    return sift_patches(samples, keypoints_of(samples), TrainingSettings(k=PAPER_K[script]))
+
+
+def shipped_model(
+    sources: Sources, script: str, prototypes: Array, sift: tuple[Patch, ...], folder: Path
+) -> Model:
+    """Calibrated on crops that the descriptor in `folder` never saw."""
+    positions = np.repeat(GRID_POSITIONS, prototypes.shape[2], axis=0)
+    points = TrainingSettings().points_of_interest
+    grid = (
+        with_points_of_interest(it.reshape(-1, GRID_LENGTH), positions, points)
+        for it in prototypes.swapaxes(0, 1)
+    )
+    labels = LABELS[script]
+    model = Model(script, labels, sift, tuple(grid), tuple(ALPHABETS[script][len(labels) :]), script=script)
+    held_back = sources.latin_split()[1] if script == "latin" else islice(thai_samples(sources, True), 2000)
+    random = Random(1)
+    pairs = [pair for pair in held_back if pair[1] != CLUTTER]
+    pairs += [(clutter_crop(sources.grounds, random), CLUTTER) for _ in range(500)]
+    samples = Samples.of(script, pairs, (*labels, CLUTTER))
+    costs = model.costs(grid_descriptors(samples.crops, folder))
+    temperature, clutter_bias = calibrate(costs, samples.classes, len(labels))
+    return replace(model, temperature=temperature, clutter_bias=clutter_bias)
