@@ -57,6 +57,16 @@ def turn(doing: str, queue: Queue = SHORT_WORK) -> Iterator[None]:
                 _this_thread.has_turn = False
 
 
+def queued(make: Callable[[], bytes]) -> Callable[[], bytes]:
+    """For a download button, which calls it outside the page's run: `make`, after waiting for a turn."""
+
+    def made() -> bytes:
+        with SHORT_WORK.turn(lambda place: None):
+            return make()
+
+    return made
+
+
 @dataclass(eq=False)
 class Job:
     label: str
