@@ -1,3 +1,39 @@
 import streamlit as st
 
-st.title("Read")
+from scenetext_ui import link, spot, theme
+from scenetext_ui.models import model_choice
+from scenetext_ui.pictures import current_sample, picture_source
+from scenetext_ui.read import character, text
+from scenetext_ui.viewer import viewer
+
+KINDS = {"photo": "A photo", "cropped": "Just one word or line"}
+
+main, side = st.columns([3, 2], gap="medium")
+
+with main:
+    theme.heading("Read", "Click a character to see how it was read.")
+    picture = picture_source()
+
+with side:
+    model = model_choice(sample.script if (sample := current_sample()) else "")
+    is_cropped = link.choice("The picture is", KINDS, "picture", label_visibility="collapsed") == "cropped"
+
+with main:
+    reading = text.reading_of(picture, model, is_cropped)
+    picked = character.picked_among(text.characters_of(reading), spot.current())
+    alt = f"The photo, with the outlines of {len(reading.lines)} lines of text."
+    viewer(
+        picture,
+        text.layers(reading, picked),
+        key="photo",
+        alt=alt,
+        zoom_with=picture.digest,
+        on_click=spot.pick,
+    )
+
+with side:
+    with st.container(key="text"):
+        text.text_panel(reading)
+    if picked:
+        with st.container(key="picked"):
+            character.details(picked)

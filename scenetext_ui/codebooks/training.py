@@ -1,0 +1,124 @@
+"""The same experiment, live, on the bundled glyphs or the visitor's own classes."""
+
+from functools import cache
+
+import streamlit as st
+
+from scenetext_core.datasets.crops import CropSet, read_crop_set
+from scenetext_core.datasets.samples import GLYPH_SET
+from scenetext_core.errors import InputError
+from scenetext_core.recognition.settings import TrainingSettings
+from scenetext_core.training.experiment import ALL_KS, Experiment, run_experiment
+from scenetext_ui import jobs, link, models, visit
+from scenetext_ui.codebooks import report
+from scenetext_ui.controls import Controls
+from scenetext_ui.text import counted, plain, reporting_bad_input
+
+MAX_CROPS = 20_000
+MAX_UPLOAD_MB = 200
+DEFAULT_K = 100
+
+_JOB = "codebooks"
+_CONTROLS = Controls(TrainingSettings(), "codebook_")
+_SOURCES = {"glyphs": "Bundled A to Z", "zip": "Your ZIP", "folder": "Your folder"}
+_NOTES_SHOWN = 200
+
+
+def show() -> None:
+    side, main = st.columns([1, 2], gap="medium")
+    with side:
+        crops = _crop_source()
+        largest = link.step(
+            "Prototypes a class, up to", ALL_KS, "k", DEFAULT_K, help=_CONTROLS.described["k"].help
+        )
+        _CONTROLS.slider("points_of_interest")
+        _CONTROLS.slider("location_clusters")
+        is_pressed = st.button(
+            "Train and test",
+            type="primary",
+            icon=":material/play_arrow:",
+            disabled=crops is None,
+            width="stretch",
+        )
+        if crops and is_pressed:
+            _start(crops, [k for k in ALL_KS if k <= largest], _CONTROLS.settings)
+    with main:
+        if experiment := jobs.follow(_JOB):
+            _next_steps(experiment)
+            report.show(experiment)
+        elif not jobs.is_running(_JOB):
+            st.info(
+                "Press **Train and test**. Nine crops in ten of each class build the codebooks, the rest "
+                "test them, and the model is then yours to read photos with."
+            )
+
+
+def _crop_source() -> CropSet | None:
+    source = link.choice("Learn from", _SOURCES, "crops", wrap=True)
+    if source == "glyphs":
+        crops = _glyphs()
+    else:
+        with st.container(key="crop-problems"), reporting_bad_input():
+            if files := visit.take_uploads(source):
+                st.session_state.pop("crops.own", None)
+                st.session_state["crops.own"] = _opened(files)
+        st.file_uploader(
+            "One folder a class, named after it, with 15 or more pictures of that character in each",
+            None if source == "folder" else ["zip"],
+            accept_multiple_files="directory" if source == "folder" else True,
+            key=visit.upload_key(source),
+            max_upload_size=MAX_UPLOAD_MB,
+        )
+        if (crops := st.session_state.get("crops.own")) is None:
+            return None
+    classes = crops.classes
+    names = ", ".join(name[:20] for name in classes[:30]) + (" …" if len(classes) > 30 else "")
+    found = f"{counted(len(crops.crops), 'crop')} in {counted(len(classes), 'class', 'classes')}"
+    st.caption(f"**{plain(crops.name[-60:])}**: {found}: {plain(names)}")
+    _notes([problem.message for problem in crops.problems], "Left out")
+    return crops
+
+
+def _opened(files: dict[str, bytes]) -> CropSet:
+    if sum(map(len, files.values())) > MAX_UPLOAD_MB << 20:
+        raise InputError(f"The upload is larger than the limit of {MAX_UPLOAD_MB} MB.")
+    with jobs.turn("Listing the crops"):
+        crops = read_crop_set(files, next(iter(files)).split("/")[0])
+    if len(crops.crops) > MAX_CROPS:
+        raise InputError(
+            f"{crops.name} has {len(crops.crops):,} crops, above this page's limit of {MAX_CROPS:,}: "
+            "use the command scenetext train."
+        )
+    return crops
+
+
+@cache
+def _glyphs() -> CropSet:
+    return read_crop_set(GLYPH_SET, "Rendered capitals")
+
+
+def _start(crops: CropSet, ks: list[int], settings: TrainingSettings) -> None:
+    def work(progress: jobs.Progress) -> Experiment:
+        return run_experiment(crops, ks, settings, lambda done, _: progress(round(100 * done), 100))
+
+    jobs.start(_JOB, "Training", work)
+
+
+def _next_steps(experiment: Experiment) -> None:
+    assert experiment.model
+    with st.container(horizontal=True, key="next-steps"):
+        for label, page, icon in (
+            ("Read a photo with it", "read", "abc"),
+            ("Try it on a character", "recognize", "match_case"),
+        ):
+            if st.button(label, icon=f":material/{icon}:"):
+                models.use_model(experiment.model)
+                st.switch_page(f"pages/{page}.py")
+        models.download_button(experiment.model)
+    _notes(experiment.notes, "Notes on this training")
+
+
+def _notes(notes: list[str], title: str) -> None:
+    if notes:
+        with st.expander(f"{title}: {len(notes):,}", icon=":material/info:", expanded=len(notes) <= 3):
+            st.markdown("\n".join(f"- {plain(note[:300])}" for note in notes[:_NOTES_SHOWN]))

@@ -1,0 +1,84 @@
+"""A photo's reading: drawn on the photo, as text to copy, and as files."""
+
+import json
+from pathlib import PurePath
+
+import streamlit as st
+
+from scenetext_core.images import Picture
+from scenetext_core.reading.pipeline import read
+from scenetext_core.reading.results import ReadCharacter, Reading
+from scenetext_core.recognition.model import Model
+from scenetext_ui import finding, jobs, theme, visit
+from scenetext_ui.text import counted
+from scenetext_ui.viewer import Layer
+
+_MOST_CAPTIONS = 20
+
+
+def reading_of(picture: Picture, model: Model, is_cropped: bool) -> Reading:
+    """Reads the lines that the Find text page finds, with the visitor's settings there."""
+    settings = None if is_cropped else finding.current_settings()
+
+    def work() -> Reading:
+        lines = finding.localized(picture, settings).lines if settings else None
+        with jobs.turn("Reading"):
+            return read(picture, model, is_cropped, lines)
+
+    return visit.kept("reading", (picture.digest, picture.name, model, settings), work)
+
+
+def characters_of(reading: Reading) -> list[ReadCharacter]:
+    return [character for line in reading.lines for word in line.words for character in word.characters]
+
+
+def layers(reading: Reading, picked: ReadCharacter | None) -> list[Layer]:
+    lines = [line for line in reading.lines if line.is_read]
+    unread = [word.polygon for line in lines for word in line.words if not word.is_read]
+    unread += [line.polygon for line in reading.lines if not line.is_read]
+    characters, texts = characters_of(reading), [line.text for line in lines]
+    about = {"Text": [it.text for it in characters], "Confidence": [it.confidence for it in characters]}
+    captions = texts if len(texts) <= _MOST_CAPTIONS else ()
+    return [
+        Layer(
+            "Read", [line.polygon for line in lines], theme.FOUND, values={"Text": texts}, captions=captions
+        ),
+        Layer("Found but not read", unread, theme.WEAK),
+        Layer("Characters", [it.polygon for it in characters], theme.FAINT, values=about),
+        Layer("Picked", [picked.polygon] if picked else [], theme.PICKED),
+    ]
+
+
+def text_panel(reading: Reading) -> None:
+    unread = [line for line in reading.lines if not line.is_read]
+    if reading.text:
+        height = 260 if len(reading.lines) > 9 else "content"
+        st.code(reading.text, language=None, wrap_lines=True, height=height)
+    if not reading.lines:
+        st.info(
+            "No text was found. If the picture is just one word or line, say so above. Otherwise raise "
+            "**How eager** on the Find text page, or click the text there to learn why it was missed."
+        )
+    elif unread:
+        others = {line.script for line in unread} - {reading.model.script, "other"}
+        hint = f" Try the {others.pop().capitalize()} alphabet." if others and reading.model.script else ""
+        found = counted(len(unread), "line was", "lines were")
+        st.warning(
+            f"{found} found but not read: this alphabet does not fit them, or they are not text.{hint}"
+        )
+    if reading.lines:
+        _downloads(reading)
+
+
+def _downloads(reading: Reading) -> None:
+    files = {
+        "Text": ("txt", lambda: f"{reading.text}\n".encode()),
+        "JSON": ("json", lambda: json.dumps(reading.to_json(), ensure_ascii=False).encode(errors="replace")),
+        "CSV": ("csv", reading.to_csv),
+    }
+    stem = PurePath(reading.picture.name).stem[:80]
+    with st.container(horizontal=True, gap="xsmall"):
+        for label, (suffix, make) in files.items():
+            st.download_button(
+                label, make, f"{stem}-text.{suffix}", on_click="ignore", icon=":material/download:"
+            )
