@@ -1,6 +1,7 @@
 """What the last change of settings made appear and vanish."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 import shapely
@@ -10,10 +11,14 @@ from scenetext_core.evaluation.overlap import meeting, to_shapes
 from scenetext_core.geometry import Array
 from scenetext_core.localization.result import Localization
 from scenetext_ui import theme
+from scenetext_ui.find.layers import links_only_in
 from scenetext_ui.theme import Style
 from scenetext_ui.viewer import Layer
 
+Shapes = Sequence[Array] | Array
+
 SAME_LINE_IOU = 0.8
+MAX_CAPTIONS = 12
 APPEARED, VANISHED = Style(theme.WHITE, "solid", 3.5), Style(theme.PINK, "dashed", 2.5)
 
 
@@ -41,7 +46,7 @@ def change_layers(before: Localization | None, after: Localization, stage: str) 
         gained, lost = (a.selection.kept & ~b.selection.kept for a, b in ((after, before), (before, after)))
         return _marks(after.regions.corners[gained], after.regions.corners[lost], scale=after.scale)
     gained, lost = (
-        _links_only_in(a.graph.links, b.graph.links) for a, b in ((after, before), (before, after))
+        links_only_in(a.graph.links, b.graph.links) for a, b in ((after, before), (before, after))
     )
     return _marks(after.regions.centroid[gained], after.regions.centroid[lost], scale=after.scale)
 
@@ -58,22 +63,14 @@ def line_change_layers(old: list[Array], new: list[Array]) -> list[Layer]:
     )
 
 
-def _links_only_in(links: Array, others: Array) -> Array:
-    codes, other_codes = (np.sort(pairs, axis=1).astype(np.int64) @ [2**32, 1] for pairs in (links, others))
-    return links[~np.isin(codes, other_codes)]
-
-
-def _marks(
-    gained: Sequence[Array] | Array, lost: Sequence[Array] | Array, scale: float | Array = 1
-) -> list[Layer]:
-    return [
-        Layer(
-            name, shapes, style, "line" if len(shapes[0]) == 2 else "outline", captions=captions, scale=scale
-        )
-        for name, shapes, style, sign in (
-            ("Vanished", lost, VANISHED, "gone"),
-            ("Appeared", gained, APPEARED, "new"),
-        )
-        if len(shapes)
-        for captions in [[sign] * len(shapes) if len(shapes) <= 12 else []]
-    ]
+def _marks(gained: Shapes, lost: Shapes, scale: float | Array = 1) -> list[Layer]:
+    marks = []
+    for name, shapes, style, word in (
+        ("Vanished", lost, VANISHED, "gone"),
+        ("Appeared", gained, APPEARED, "new"),
+    ):
+        if len(shapes):
+            captions = [word] * len(shapes) if len(shapes) <= MAX_CAPTIONS else []
+            kind: Literal["line", "outline"] = "line" if len(shapes[0]) == 2 else "outline"
+            marks.append(Layer(name, shapes, style, kind, captions=captions, scale=scale))
+    return marks

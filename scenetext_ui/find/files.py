@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import PurePath
 
 import cv2
@@ -78,17 +79,9 @@ def files_menu(result: Localization) -> None:
         with st.container(horizontal=True, gap="xsmall"):
             for label, (ending, make) in _FILES.items():
                 name = PurePath(result.picture.name).stem[:80] + ending
-                st.download_button(label, _queued(make, result), name, on_click="ignore")
+                st.download_button(label, jobs.queued(partial(make, result)), name, on_click="ignore")
         st.markdown("Load a settings file")
         upload_button("Load a settings file", "settings", 1, ["json"])
-
-
-def _queued(make: Callable[[Localization], bytes], result: Localization) -> Callable[[], bytes]:
-    def made() -> bytes:
-        with jobs.SHORT_WORK.turn(lambda place: None):
-            return make(result)
-
-    return made
 
 
 def _large_pixels(result: Localization) -> tuple[Array, float]:

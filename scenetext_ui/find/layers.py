@@ -3,6 +3,7 @@
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import cv2
 import numpy as np
 
 from scenetext_core.geometry import Array
@@ -22,6 +23,7 @@ RESCUED = Style(theme.BLUE, "dash-dot", 2.5, 0.12)
 LINK = Style(theme.YELLOW, "solid", 1.5)
 LABELS = {name: about.label for name, about in LocalizationSettings.described().items()}
 
+_NEW_RING, _MAX_RINGS = np.full((1, 2), np.nan), 12
 _outlines: WeakKeyDictionary[Measurement, dict[int, Array]] = WeakKeyDictionary()
 
 
@@ -29,8 +31,22 @@ def region_outlines(result: Localization, wanted: Array) -> list[Array]:
     """In working pixels. Each is traced once for a picture."""
     known = _outlines.setdefault(result.measurement, {})
     for region in set(wanted.tolist()) - known.keys():
-        known[region] = result.measurement.planes.outline(result.regions, region)
+        known[region] = _traced(result, region)
     return [known[region] for region in wanted.tolist()]
+
+
+def _traced(result: Localization, region: int) -> Array:
+    mask = result.measurement.planes.mask(result.regions, region).view(np.uint8)
+    rings = sorted(cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0], key=len, reverse=True)
+    parts = [
+        part for ring in rings[:_MAX_RINGS] for part in (_NEW_RING, cv2.approxPolyDP(ring, 0.8, True)[:, 0])
+    ]
+    return np.concatenate(parts[1:], dtype=np.float32) + result.regions.box[region, :2] + 0.5
+
+
+def links_only_in(links: Array, others: Array) -> Array:
+    codes, other_codes = (np.sort(pairs, axis=1).astype(np.int64) @ [2**32, 1] for pairs in (links, others))
+    return links[~np.isin(codes, other_codes)]
 
 
 def region_layer(name: str, result: Localization, wanted: Array, style: Style, **looks: Any) -> Layer:
@@ -80,14 +96,13 @@ def graph(result: Localization) -> list[Layer]:
 
 
 def clusters(result: Localization) -> list[Layer]:
-    return _colored_groups(result, result.clusters)
+    return colored_groups(result, result.clusters)
 
 
 def lines(result: Localization) -> list[Layer]:
-    ends = result.groups.label[result.graph.links]
-    cut = result.graph.links[ends[:, 0] != ends[:, 1]]
+    cut = links_only_in(result.graph.links, result.groups.links)
     return [
-        *_colored_groups(result, result.groups),
+        *colored_groups(result, result.groups),
         link_layer(CUT_LINKS, result, cut, Style(theme.RED, "dashed", 2.5)),
     ]
 
@@ -115,12 +130,13 @@ def cascade(result: Localization) -> list[Layer]:
     ]
 
 
-def _colored_groups(result: Localization, groups: Groups) -> list[Layer]:
+def colored_groups(result: Localization, groups: Groups) -> list[Layer]:
     palette, several = np.array(theme.DISTINCT), np.flatnonzero(groups.sizes > 1)
     colors = np.full(len(groups), theme.GRAY)
     colors[several] = palette[np.arange(len(several)) % len(palette)]
     is_alone = (groups.sizes == 1).repeat(groups.sizes)
-    members, ink = groups.order[~is_alone], Style(theme.BLUE, "solid", 1, 0.65)
+    members, ink = groups.order[~is_alone], Style(theme.BLUE, "solid", 1, 0.45)
+    members = members[np.argsort(-result.regions.area[members])]  # so that the small ones lie on top
     return [
         region_layer("Alone", result, groups.order[is_alone], theme.FAINT),
         region_layer("Members", result, members, ink, colors=colors[groups.label[members]].tolist()),

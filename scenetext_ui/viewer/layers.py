@@ -18,6 +18,8 @@ MAX_SHAPES = 8000  # a layer; the legend says when there are more
 class Layer:
     """Shapes of one kind, each an (n, 2) array of points; for "point", one (x, y) each.
 
+    In an outline, a row of NaN starts a hole.
+
     `values` are columns, a row a shape, shown on hover and in the table. `colors` overrides the style's
     color shape by shape, and `captions` are written beside the shapes. Points are multiplied by `scale`.
     """

@@ -17,11 +17,16 @@ function unpack(layer) {
   let start = 0;
   const shapes = layer.sizes.map((size) => {
     const path = new Path2D(), box = [Infinity, Infinity, -Infinity, -Infinity];
+    let isNewRing = true;
     for (const end = start + 2 * size; start < end; start += 2) {
       const x = points[start], y = points[start + 1];
-      path.lineTo(x, y);
+      if (Number.isNaN(x)) path.closePath();
+      else {
+        path[isNewRing ? "moveTo" : "lineTo"](x, y);
+        box.splice(0, 4, Math.min(box[0], x), Math.min(box[1], y), Math.max(box[2], x), Math.max(box[3], y));
+      }
       if (layer.kind === "point") path.lineTo(x + 0.01, y);
-      box.splice(0, 4, Math.min(box[0], x), Math.min(box[1], y), Math.max(box[2], x), Math.max(box[3], y));
+      isNewRing = Number.isNaN(x);
     }
     if (layer.kind === "outline") path.closePath();
     return { path, box, middle: [(box[0] + box[2]) / 2, (box[1] + box[3]) / 2] };
@@ -210,6 +215,8 @@ class Viewer {
     Object.assign(canvas, { width: stage.clientWidth * density, height: stage.clientHeight * density });
     const left = stage.clientWidth / 2 - view.x * scale, top = stage.clientHeight / 2 - view.y * scale;
     pen.setTransform(scale * density, 0, 0, scale * density, left * density, top * density);
+    pen.rect(0, 0, ...data.size);
+    pen.clip();
     pen.imageSmoothingEnabled = (scale * data.size[0]) / this.photo.naturalWidth < 4;
     pen.globalAlpha = 1 - data.dim;
     if (this.photo.naturalWidth) pen.drawImage(this.photo, 0, 0, ...data.size);
@@ -238,7 +245,7 @@ class Viewer {
     layer.shapes.forEach(({ path }, index) => {
       pen.fillStyle = pen.strokeStyle = layer.colors[index] ?? layer.color;
       pen.globalAlpha = layer.fill;
-      if (layer.fill && layer.kind === "outline") pen.fill(path);
+      if (layer.fill && layer.kind === "outline") pen.fill(path, "evenodd");
       pen.globalAlpha = 1;
       pen.stroke(path);
     });

@@ -1,0 +1,108 @@
+"""Parts of the sample scenes, with their labels, for the lessons to run the paper's stages on."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+import shapely
+
+from scenetext_core.datasets.photos import PhotoSet, read_photo_set
+from scenetext_core.datasets.samples import SAMPLE_FOLDER, sample_named
+from scenetext_core.evaluation.overlap import to_shapes
+from scenetext_core.geometry import Array
+from scenetext_core.images import Picture, load_picture
+from scenetext_core.localization.cascade import TESTS
+from scenetext_core.localization.groups import Groups
+from scenetext_core.localization.measurement import Measurement
+from scenetext_core.localization.pipeline import decide, measure
+from scenetext_core.localization.result import Localization
+from scenetext_core.localization.settings import PRESETS
+from scenetext_ui import jobs
+
+# Table I as printed. What the paper leaves open is pinned, so that refitting it does not spoil a lesson.
+BASE = PRESETS["paper"].changed(
+    {
+        "working_side": 1024,
+        "mser_delta": 4,
+        "mser_variation": 0.6,
+        "min_area": 20,
+        "max_area": 3,
+        "max_aspect": 12,
+        "min_contrast": 12,
+        "region_cap": 600,
+        "direction_tolerance": 30,
+    }
+)
+_LABEL_SLACK = 5  # pixels; the labels are tight round the ink
+
+
+@dataclass(frozen=True, eq=False)
+class Still:
+    """`box` is the left, top, right and bottom of the part that is used."""
+
+    sample: str
+    box: tuple[int, int, int, int]
+
+    @cached_property
+    def picture(self) -> Picture:
+        left, top, right, bottom = self.box
+        return load_picture(load_picture(sample_named(self.sample).path).pixels()[top:bottom, left:right])
+
+    @cached_property
+    def measurement(self) -> Measurement:
+        with jobs.turn("Looking for regions"):
+            return measure(self.picture, BASE)
+
+    @cached_property
+    def lines(self) -> list[Array]:
+        """The labelled lines that lie in the picture."""
+        photo = next(photo for photo in _labelled().photos if photo.name == f"{self.sample}.jpg")
+        polygons = [label.polygon - self.box[:2] for label in photo.labels or ()]
+        size = self.picture.width, self.picture.height
+        return [polygon for polygon in polygons if ((polygon >= 0) & (polygon <= size)).all()]
+
+    @cached_property
+    def line_of_region(self) -> Array:
+        """For each region, the labelled line that it lies within, or -1."""
+        hulls = shapely.multipoints(self.measurement.regions.corners * self.measurement.scale)
+        within = shapely.contains(shapely.buffer(to_shapes(self.lines), _LABEL_SLACK)[:, None], hulls)
+        return np.where(within.any(axis=0), within.argmax(axis=0), -1)
+
+    def localize(self, **changes: Any) -> Localization:
+        return decide(self.measurement, BASE.changed(changes))
+
+    def shared_ink(self, groups: Groups) -> Array:
+        """How many pixels each labelled line (a row) has in each group (a column)."""
+        is_used = (self.line_of_region >= 0) & (groups.label >= 0)
+        shared = np.zeros((len(self.lines), len(groups)))
+        np.add.at(
+            shared,
+            (self.line_of_region[is_used], groups.label[is_used]),
+            self.measurement.regions.area[is_used],
+        )
+        return shared
+
+    def wholeness(self, groups: Groups) -> Array:
+        """For each labelled line, the largest share of its ink that is in one group."""
+        shared = self.shared_ink(groups)
+        return shared.max(axis=1) / shared.sum(axis=1)
+
+    def is_lettering(self, groups: Groups) -> Array:
+        """For each group, whether most of its regions lie in labelled lines."""
+        return groups.mean(self.line_of_region >= 0) > 0.5
+
+
+def only_testing(*symbols: str) -> dict[str, float]:
+    """Changes that let every group through all the other tests, so that a lesson shows one thing."""
+    described = BASE.described()
+    limits = [
+        b for test in TESTS["paper"] if test.symbol not in symbols for b in (test.strong, test.weak) if b
+    ]
+    lowest = {bounds.low: described[bounds.low].low for bounds in limits if bounds.low}
+    return lowest | {bounds.high: described[bounds.high].high for bounds in limits if bounds.high}
+
+
+@cache
+def _labelled() -> PhotoSet:
+    return read_photo_set(SAMPLE_FOLDER)
