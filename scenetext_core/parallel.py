@@ -62,7 +62,7 @@ def local_workers(jobs: int | None, item_count: int, in_background: bool = False
     Work `in_background` never runs in this process, and gives way to everything else on the machine.
     """
     if jobs is None:
-        jobs = min(_core_count(), _MOST_DEFAULT_JOBS, item_count // _ITEMS_WORTH_A_PROCESS)
+        jobs = min(core_count(), _MOST_DEFAULT_JOBS, item_count // _ITEMS_WORTH_A_PROCESS)
     jobs = max(1, min(jobs, item_count))
     start = (os.getpid(), in_background)
     if jobs == 1 and not in_background:
@@ -117,5 +117,5 @@ def _exit_with(parent: int) -> None:
     os._exit(1)
 
 
-def _core_count() -> int:
+def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

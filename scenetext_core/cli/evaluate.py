@@ -7,6 +7,7 @@ import typer
 
 from scenetext_core.cli.batch import Jobs
 from scenetext_core.cli.detect import Method, Preset, SettingsFile, chosen_settings
+from scenetext_core.cli.recognize import Matcher
 
 
 def _option(help: str, *names: str, metavar: str | None = None) -> typer.models.OptionInfo:
@@ -25,10 +26,7 @@ def evaluate(
     model: Annotated[
         str | None, _option("By default, latin or thai, as the labels are.", metavar="NAME|FILE")
     ] = None,
-    matcher: Annotated[
-        Literal["sift", "roi", "grid", "oap", "weighted"] | None,
-        _option("For recognize; by default, weighted."),
-    ] = None,
+    matcher: Matcher = None,
     cropped: Annotated[
         bool, _option("The pictures are crops, as a labels.csv already says.", "--cropped")
     ] = False,

@@ -66,7 +66,7 @@ class PhotoSet:
     """The photos that can be scored, and the import report.
 
     `formats` counts photos by label format. `problems` are files left out; `notes` are choices made.
-    `turned_count` is the number of photos with an EXIF rotation.
+    `turned` names the photos with an EXIF rotation.
     """
 
     name: str
@@ -74,7 +74,7 @@ class PhotoSet:
     formats: dict[str, int]
     problems: tuple[Problem, ...] = ()
     notes: tuple[str, ...] = ()
-    turned_count: int = 0
+    turned: frozenset[str] = frozenset()
 
 
 def read_photo_set(
@@ -124,8 +124,8 @@ def _read(files: FileSet, more_labels: list[FileSet], options: ImportOptions) ->
         except InputError as error:
             problems.append(Problem(name, str(error)))
     photos = _with_mask_kind(photos, options.masks, notes)
-    turned_count = sum(frame is not None and frame.orientation > 1 for frame in frames.values())
-    return PhotoSet(files.name, tuple(photos), dict(formats), tuple(problems), tuple(notes), turned_count)
+    rotated = frozenset(name for name, frame in frames.items() if frame and frame.orientation > 1)
+    return PhotoSet(files.name, tuple(photos), dict(formats), tuple(problems), tuple(notes), rotated)
 
 
 _Kinds = dict[str, LabelSource]

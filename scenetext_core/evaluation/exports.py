@@ -64,7 +64,7 @@ def outline_rows(record: Record, protocol: str) -> list[dict[str, Any]]:
             label = record.labels[index]
             row["text"] = label.text
             if label.cause and credit == 0:
-                row["cause"] = f"{label.cause.stage}: {label.cause.reason}"
+                row["cause"] = str(label.cause)
         rows.append(row)
     for (outline, line), credit in zip(record.outlines(protocol), result.outline_credit, strict=True):
         row = {"kind": "detection", "outcome": _outcome(credit, "right", "false"), "polygon": outline.points}

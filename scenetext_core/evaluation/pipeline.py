@@ -1,8 +1,11 @@
 """`evaluate`: from a labeled folder or ZIP to a scored run."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from scenetext_core.datasets.crops import CropSet, label_tables, read_crop_set
 from scenetext_core.datasets.files import FileSource, open_files
@@ -11,11 +14,14 @@ from scenetext_core.datasets.photos import ImportOptions, PhotoSet, read_photo_s
 from scenetext_core.errors import InputError
 from scenetext_core.evaluation.passes import Progress, Runner
 from scenetext_core.evaluation.runs import CROP_PROTOCOLS, Recipe, Run
-from scenetext_core.evaluation.scoring import protocols_for, score_crop, score_photo
+from scenetext_core.evaluation.scoring import model_of, protocols_for, score_crop, score_photo
 from scenetext_core.images import is_picture_name
 from scenetext_core.localization.settings import DEFAULT_PRESET, LocalizationSettings, preset_named
 from scenetext_core.parallel import cluster_workers, local_workers
 from scenetext_core.recognition.alphabets import THAI
+
+if TYPE_CHECKING:
+    from scenetext_core.recognition.model_files import ModelSource
 
 LabeledSet = PhotoSet | CropSet
 
@@ -29,7 +35,7 @@ def evaluate(
     *,
     task: str | None = None,
     method: str = "mser",
-    model: str | None = None,
+    model: "ModelSource | None" = None,
     matcher: str | None = None,
     protocol: str | None = None,
     jobs: int | None = None,
@@ -39,7 +45,8 @@ def evaluate(
     """Score a labeled folder or ZIP. The task, model and protocol follow from the labels unless given."""
     data = source if isinstance(source, LabeledSet) else import_set(source, task=task)
     recipe = recipe_for(data, settings, task, method, model, matcher)
-    with runner_for(data, jobs, scheduler, progress) as runner:
+    # A model that is not in a file would have to be sent to the workers with every picture.
+    with runner_for(data, jobs or (1 if recipe.own_model else None), scheduler, progress) as runner:
         return run(data, recipe, runner, protocol)
 
 
@@ -70,7 +77,7 @@ def recipe_for(
     settings: LocalizationSettings | str | None = None,
     task: str | None = None,
     method: str = "mser",
-    model: str | None = None,
+    model: "ModelSource | None" = None,
     matcher: str | None = None,
 ) -> Recipe:
     if isinstance(data, CropSet):
@@ -85,24 +92,50 @@ def recipe_for(
         raise InputError(f"The method {method} only finds text, and the task is to {task}.")
     if not isinstance(settings, LocalizationSettings):
         settings = preset_named(settings or DEFAULT_PRESET)
+    recipe = Recipe(task, method, settings, cropped=isinstance(data, CropSet))
+    if task == "detect":
+        if model or matcher:
+            raise InputError("A model or matcher is for the tasks recognize and read, not for detect.")
+        return recipe
     is_thai = 2 * sum(text[0] in THAI for text in texts) > len(texts)
-    model = model or ("thai" if is_thai else Recipe.model)
-    return Recipe(task, method, settings, model, matcher or Recipe.matcher, isinstance(data, CropSet))
+    return with_model(recipe, model or ("thai" if is_thai else recipe.model), matcher)
+
+
+def with_model(recipe: Recipe, model: "ModelSource", matcher: str | None = None) -> Recipe:
+    """Raises `InputError` if the model cannot be loaded, or cannot serve the matcher."""
+    from scenetext_core.recognition.model_files import load_model
+
+    if isinstance(model, str | os.PathLike):
+        recipe = replace(recipe, model=os.fspath(model), own_model=None)
+    else:
+        own = load_model(model)
+        recipe = replace(recipe, model=own.name, own_model=own)
+    if recipe.task == "read" and matcher not in (None, "weighted"):
+        raise InputError("Reading always uses the weighted matcher.")
+    return replace(
+        recipe, matcher=model_of(recipe).checked_matcher("weighted" if recipe.task == "read" else matcher)
+    )
 
 
 def label_texts(data: PhotoSet) -> list[str]:
     return [label.text for photo in data.photos for label in photo.labels or () if label.text]
 
 
+def allowed_protocols(data: LabeledSet, recipe: Recipe) -> list[str]:
+    if isinstance(data, CropSet):
+        return [*CROP_PROTOCOLS]
+    return list(dict.fromkeys(name for photo in data.photos for name in protocols_for(photo, recipe)))
+
+
 def suited_protocol(data: LabeledSet, recipe: Recipe, wanted: str | None = None) -> str:
     """`wanted`, if the labels allow it; by default, the one that suits words, lines, masks or crops."""
+    allowed = allowed_protocols(data, recipe)
     if isinstance(data, CropSet):
-        allowed, suited = [*CROP_PROTOCOLS], "caseless" if recipe.task == "read" else "exact"
+        suited = "caseless" if recipe.task == "read" else "exact"
     else:
         if not data.photos:
             cause = data.problems[0].message if data.problems else "It holds no pictures."
             raise InputError(f"{data.name} has no labeled photo to score. {cause}")
-        allowed = list(dict.fromkeys(p for photo in data.photos for p in protocols_for(photo, recipe)))
         if not allowed:
             raise InputError(f"{data.name} has only stroke masks, and only the mser method finds strokes.")
         by_word, by_line = ("word_read", "line_read") if recipe.task == "read" else ("deteval", "iou")

@@ -44,6 +44,9 @@ class Cause(Model):
     stage: str
     reason: str
 
+    def __str__(self) -> str:
+        return f"{self.stage}: {self.reason}"
+
 
 class LabelRecord(Outline):
     """`missed` names the protocols under which it was not found."""

@@ -24,7 +24,7 @@ _PHOTO_SIDE, _CROP_SIDE = 720, 160
 
 def export_files(run: Run, protocol: str, data: PhotoSet | CropSet | None) -> dict[str, Callable[[], bytes]]:
     """By file name, what makes each export. Without the `data` that was run, the report has no pictures."""
-    files = {
+    files: dict[str, Callable[[], bytes]] = {
         "report.html": partial(html_report, run, protocol, data),
         "run.json": partial(run_to_json, run),
         "pictures.csv": partial(exports.pictures_csv, run, protocol),
@@ -32,7 +32,7 @@ def export_files(run: Run, protocol: str, data: PhotoSet | CropSet | None) -> di
     if not run.recipe.cropped:
         files["outlines.csv"] = partial(exports.outlines_csv, run, protocol)
         files["res.zip"] = partial(exports.robust_reading_zip, run, protocol)
-    return {**files}
+    return files
 
 
 def html_report(run: Run, protocol: str, data: PhotoSet | CropSet | None = None) -> bytes:

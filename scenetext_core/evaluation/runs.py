@@ -4,7 +4,7 @@ import zlib
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scenetext_core import __version__
 from scenetext_core.datasets.files import Problem
@@ -15,13 +15,19 @@ from scenetext_core.evaluation.protocols import PROTOCOLS
 from scenetext_core.evaluation.records import Record
 from scenetext_core.localization.settings import DEFAULT_PRESET, LocalizationSettings, preset_named
 
+if TYPE_CHECKING:
+    from scenetext_core.recognition.model import Model
+
 TASKS = ("detect", "recognize", "read")
 CROP_PROTOCOLS = ("exact", "caseless")
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """What is run on each picture. `cropped` says that the pictures are single characters or words."""
+    """What is run on each picture. `cropped` says that the pictures are single characters or words.
+
+    `model` is a name or a path, unless `own_model` is that model itself.
+    """
 
     task: str = "detect"
     method: str = "mser"
@@ -29,6 +35,7 @@ class Recipe:
     model: str = "latin"
     matcher: str = "weighted"
     cropped: bool = False
+    own_model: "Model | None" = None
 
     def __post_init__(self) -> None:
         if self.task not in TASKS:

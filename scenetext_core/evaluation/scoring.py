@@ -1,6 +1,8 @@
 """Running a recipe on one labeled picture. This is the function that workers and Dask are given."""
 
-from typing import Any
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from scenetext_core.datasets.crops import Crop
 from scenetext_core.datasets.photos import LabeledPhoto
@@ -13,6 +15,9 @@ from scenetext_core.evaluation.runs import Item, Recipe
 from scenetext_core.images import Picture
 from scenetext_core.localization.pipeline import localize
 from scenetext_core.localization.result import Localization
+
+if TYPE_CHECKING:
+    from scenetext_core.recognition.model import Model
 
 _MISREAD = Cause(stage="reading", reason="found, but misread")
 
@@ -64,7 +69,7 @@ def score_crop(recipe: Recipe, crop: Crop) -> Item:
     else:
         from scenetext_core.recognition.pipeline import recognize
 
-        printed = recognize(picture, recipe.model, recipe.matcher).to_json()
+        printed = recognize(picture, model_of(recipe), recipe.matcher).to_json()
     record = Record(
         digest=picture.digest,
         width=picture.width,
@@ -77,10 +82,23 @@ def score_crop(recipe: Recipe, crop: Crop) -> Item:
     return Item.of(crop.file.name, {name: Counts(+ok, 1, +ok, 1) for name, ok in right.items()}, record)
 
 
+def model_of(recipe: Recipe) -> "Model":
+    path = Path(recipe.model)
+    return recipe.own_model or _loaded(recipe.model, path.is_file() and path.stat().st_mtime_ns)
+
+
+@lru_cache(1)
+def _loaded(name: str, changed_at: int) -> "Model":
+    """Workers are sent a model's name with every picture."""
+    from scenetext_core.recognition.model_files import load_model
+
+    return load_model(name)
+
+
 def _read(recipe: Recipe, picture: Picture, found: Localization | None) -> dict[str, Any]:
     from scenetext_core.reading.pipeline import read
 
-    return read(picture, recipe.model, cropped=recipe.cropped).to_json()
+    return read(picture, model_of(recipe), recipe.cropped, found.lines if found else None).to_json()
 
 
 def _add_causes(record: Record, found: Localization) -> None:

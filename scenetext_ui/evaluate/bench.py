@@ -1,0 +1,92 @@
+"""A labeled set with all that this visitor has worked out on it. It lives in their session alone."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from scenetext_core.datasets.crops import CropSet
+from scenetext_core.datasets.files import FileSet
+from scenetext_core.datasets.photos import ImportOptions, PhotoSet
+from scenetext_core.evaluation import pipeline
+from scenetext_core.evaluation.passes import Runner
+from scenetext_core.evaluation.runs import Recipe, Run
+from scenetext_core.parallel import core_count, local_workers
+from scenetext_ui import jobs
+
+T = TypeVar("T")
+
+JOB = "evaluate"
+_RUNS_KEPT, _STUDIES_KEPT = 8, 24
+_MOST_PROCESSES = 2
+# Below these, starting another process would take longer than the work.
+_FEW_PHOTOS, _FEW_CROPS = 16, 1500
+
+
+@dataclass(eq=False)
+class Bench:
+    """`data` is `None` for a saved run whose pictures are not here. `chosen` is the recipe on show."""
+
+    name: str
+    files: FileSet | None
+    data: pipeline.LabeledSet | None
+    options: ImportOptions = field(default_factory=ImportOptions)
+    chosen: Recipe | None = None
+    runs: dict[Recipe, Run] = field(default_factory=dict)
+    studies: dict[Hashable, Any] = field(default_factory=dict)
+
+    @property
+    def size(self) -> int:
+        if isinstance(self.data, PhotoSet):
+            return len(self.data.photos)
+        return len(self.data.crops) if self.data else 0
+
+    def add_run(self, run: Run) -> None:
+        self.runs = _with_newest(self.runs, run.recipe, run, _RUNS_KEPT)
+
+    def start_runs(self, *recipes: Recipe) -> None:
+        """Score, in the background, those that have not been scored."""
+        data, todo = self.data, [recipe for recipe in recipes if recipe not in self.runs]
+        assert data
+
+        def score(runner: Runner) -> None:
+            for done, recipe in enumerate(todo):
+                self.add_run(
+                    pipeline.run(data, recipe, runner.part(done * self.size, 1, len(todo) * self.size))
+                )
+
+        is_light = self.size <= (_FEW_CROPS if isinstance(data, CropSet) else _FEW_PHOTOS)
+        self._start("Scoring", score, is_light or any(recipe.own_model for recipe in todo))
+
+    def study(self, key: Hashable, button: str, doing: str, work: Callable[[Runner], T]) -> T | None:
+        """What `work` gave for `key`; until then, a button that starts it in the background."""
+
+        def keep(runner: Runner) -> None:
+            result = work(runner)
+            self.studies = _with_newest(self.studies, key, result, _STUDIES_KEPT)
+
+        if key not in self.studies:
+            start_button(button, lambda: self._start(doing, keep, in_thread=False))
+        return self.studies.get(key)
+
+    def _start(self, doing: str, work: Callable[[Runner], None], in_thread: bool) -> None:
+        def in_background(progress: jobs.Progress) -> None:
+            if in_thread:
+                return work(Runner(progress=progress))
+            count = 1 if self.size <= _FEW_PHOTOS else min(_MOST_PROCESSES, core_count())
+            with local_workers(count, self.size, in_background=True) as workers:
+                work(Runner(workers, progress))
+
+        jobs.start(JOB, doing, in_background)
+
+
+def start_button(label: str, start: Callable[[], None], key: str | None = None) -> None:
+    """One job at a time: while one runs, its Cancel button is the way to another."""
+    is_busy = jobs.is_running(JOB)
+    st.button(label, key, on_click=start, type="primary", icon=":material/play_arrow:", disabled=is_busy)
+
+
+def _with_newest(kept: dict, key: Hashable, value: object, size: int) -> dict:
+    """A new dictionary, as the page may be reading the old one while a job ends."""
+    return dict([*((other, held) for other, held in kept.items() if other != key), (key, value)][-size:])

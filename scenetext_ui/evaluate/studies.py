@@ -1,0 +1,160 @@
+"""What the thresholds do on a set: attribute histograms, sweeps, tests switched off, and fitting."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import plotly.graph_objects as go
+import streamlit as st
+
+from scenetext_core.datasets.photos import LabeledPhoto
+from scenetext_core.evaluation import fitting, sweeps
+from scenetext_core.evaluation.histograms import Histogram, attribute_histograms
+from scenetext_core.evaluation.runs import Recipe
+from scenetext_core.localization.cascade import Bounds
+from scenetext_core.localization.settings import MEASURING, LocalizationSettings, settings_to_json
+from scenetext_ui import charts, finding, link
+from scenetext_ui.evaluate.bench import Bench
+
+Photos = Sequence[LabeledPhoto]
+
+_CURVES = {"F": "F", "P": "Precision", "R": "Recall"}
+_GROUPS_FOR_A_POSTERIOR = 5
+
+
+def show_attributes(bench: Bench, photos: Photos, settings: LocalizationSettings, protocol: str) -> None:
+    st.markdown(
+        "How each attribute is spread over groups that are text and groups that are not, as in the paper's"
+        " Fig. 5. Bars are shares of each kind, and the curve is the chance that a group with that value is"
+        " text. A good threshold stands where it rises or falls."
+    )
+    work = partial(attribute_histograms, photos, settings)
+    if histograms := bench.study(("attributes", settings), "Measure every group", "Measuring groups", work):
+        with st.grid(3, min_column_width=330):
+            for symbol, histogram in histograms.items():
+                with st.container(gap="xxsmall"):
+                    test = histogram.test
+                    limits = (
+                        f"Strong: {_limits(test.strong, settings)}. Weak: {_limits(test.weak, settings)}."
+                    )
+                    st.markdown(f"**{symbol}**, {test.label}  \n:small[{limits}]")
+                    alt = f"The {test.label} of text and of other groups"
+                    figure = _histogram_figure(histogram, settings)
+                    charts.show(figure, key=f"attribute-{symbol}", alt=alt, rows=histogram.rows(), height=250)
+
+
+def show_sweep(bench: Bench, photos: Photos, settings: LocalizationSettings, protocol: str) -> None:
+    in_use = settings.in_use()
+    titles = {name: f"{about.group}: {about.label}" for name, about in in_use.items()}
+    default = "strong_line_score" if "strong_line_score" in in_use else "strong_texture"
+    controls, chart = st.columns([1, 2], gap="large")
+    with controls:
+        name = link.choice("Setting to sweep", titles, "sweep", st.selectbox, default)
+        about, span = in_use[name], None
+        st.caption(
+            about.help + " Each value searches the photos afresh, so this is slow." * (name in MEASURING)
+        )
+        if not about.choices:
+            low, high = map(float, sweeps.useful_span(settings, name))
+            span = st.slider(
+                "From, to",
+                float(about.low),
+                float(about.high),
+                (low, high),
+                float(about.step),
+                "%g",
+                f"span-{name}",
+            )
+        work = partial(sweeps.sweep, photos, settings, name, protocol, span=span)
+        trials = bench.study(("sweep", settings, protocol, name, span), "Sweep", "Sweeping", work)
+    if trials:
+        rows, present = trials.rows(), getattr(settings, name)
+        curves = {title: (trials.names, [row[key] for row in rows]) for key, title in _CURVES.items()}
+        figure = charts.lines(curves, about.label, "%")
+        if not about.choices:
+            figure.add_vline(present, line_dash="dot", line_color="gray", annotation_text="now")
+        with chart:
+            charts.show(figure, key="sweep-chart", alt=f"Scores against {about.label}", rows=rows, height=380)
+        with controls:
+            _best_value(bench, trials, name, present)
+
+
+def show_ablation(bench: Bench, photos: Photos, settings: LocalizationSettings, protocol: str) -> None:
+    st.markdown("What is each test worth here, and are two thresholds better than one?")
+    work = partial(sweeps.ablate, photos, settings, protocol)
+    if trials := bench.study(("ablation", settings, protocol), "Switch each off in turn", "Trying", work):
+        gains = trials.f - trials.f[0]
+        rows = [row | {"change in F": f"{gain:+.1f}"} for row, gain in zip(trials.rows(), gains, strict=True)]
+        with st.container(width=760):
+            charts.table(rows[:3], "One threshold against two")
+            charts.table(rows[3:], "Each test off: where F falls, the test helps")
+
+
+def show_fit(bench: Bench, photos: Photos, settings: LocalizationSettings, protocol: str) -> None:
+    search, held_back = fitting.split(sweeps.photos_for(photos, protocol))
+    st.markdown(
+        f"Searches the thresholds on {len(search):,} of the photos, then scores before and after on the other"
+        f" {len(held_back):,}, which the search never sees."
+    )
+    work = partial(fitting.fit, photos, settings, protocol)
+    if fit := bench.study(("fit", settings, protocol), "Fit thresholds to my data", "Fitting", work):
+        (st.success if fit.gain > 0 else st.info)(fit.verdict)
+        scores, changes = st.columns(2, gap="large")
+        with scores:
+            charts.table(fit.rows(), "Scores, in percent")
+        if fit.changes():
+            described = settings.described()
+            with changes:
+                charts.table(
+                    [row | {"setting": described[row["setting"]].label} for row in fit.changes()],
+                    "What changed",
+                )
+            with st.container(horizontal=True):
+                st.button("Apply these settings", on_click=_apply, args=(bench, fit.after))
+                file = settings_to_json(fit.after)
+                st.download_button("Download them", file, "fitted-settings.json", on_click="ignore")
+
+
+def _best_value(bench: Bench, trials: sweeps.Trials, name: str, present: sweeps.Value) -> None:
+    best = int(trials.f.argmax())
+    if present in trials.names and trials.f[trials.names.index(present)] > trials.f[best] - 0.05:
+        st.markdown(f"No value does better here than the present one, **{present}**.")
+    else:
+        value = trials.names[best]
+        st.markdown(f"F is highest here, {trials.f[best]:.1f}%, at **{value}**.")
+        st.button(f"Use {value}", on_click=_apply, args=(bench, trials.settings[best]))
+
+
+def _apply(bench: Bench, settings: LocalizationSettings) -> None:
+    finding.use_settings(settings)
+    bench.chosen = Recipe(settings=settings)
+    link.put("step", "scores")
+    st.toast("These settings are now in use, here and on the other pages.")
+
+
+def _limits(bounds: Bounds | None, settings: LocalizationSettings) -> str:
+    low, high = (bounds or Bounds()).values(settings)
+    parts = [f"from {low:g}"] * bool(np.isfinite(low)) + [f"up to {high:g}"] * bool(np.isfinite(high))
+    return " ".join(parts) or "any"
+
+
+def _histogram_figure(histogram: Histogram, settings: LocalizationSettings) -> go.Figure:
+    figure, centers = go.Figure(layout={"bargap": 0.1}), histogram.centers
+    for name, counts, pattern in (("Text", histogram.text, ""), ("Not text", histogram.other, "/")):
+        look = {"shape": pattern, "fillmode": "overlay", "size": 5}
+        figure.add_bar(x=centers, y=counts / max(counts.sum(), 1), name=name, marker_pattern=look)
+    known = histogram.text + histogram.other >= _GROUPS_FOR_A_POSTERIOR
+    figure.add_scatter(
+        x=centers[known], y=histogram.posterior[known], name="P(text)", yaxis="y2", mode="lines"
+    )
+    for name, bounds, dash in (
+        ("Strong", histogram.test.strong, "solid"),
+        ("Weak", histogram.test.weak, "dot"),
+    ):
+        if bounds:
+            limits = [min(end, histogram.edges[-1]) for end in bounds.values(settings) if np.isfinite(end)]
+            x, y = [at for limit in limits for at in (limit, limit, None)], [0, 1, None] * len(limits)
+            look = {"dash": dash, "color": "#8a93a0", "width": 1.5 if dash == "solid" else 3}
+            figure.add_scatter(x=x, y=y, name=name, yaxis="y2", mode="lines", line=look)
+    right_axis = {"overlaying": "y", "side": "right", "range": [0, 1.02], "showgrid": False, "dtick": 0.5}
+    return figure.update_layout(yaxis_tickformat=".0%", yaxis2=right_axis, legend_itemwidth=30)
