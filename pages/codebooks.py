@@ -1,8 +1,7 @@
 import streamlit as st
 
-from scenetext_core.training.experiment import stored_experiments
 from scenetext_ui import link, theme
-from scenetext_ui.codebooks import report, training
+from scenetext_ui.codebooks import public, training
 
 VIEWS = {"public": "On the public sets", "train": "Train your own"}
 
@@ -10,11 +9,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     theme.heading("Codebooks", "How many prototypes does a character need?")
     view = link.choice("Which results", VIEWS, "codebooks", label_visibility="collapsed")
 
-if view == "train":
-    training.show()
+if view == "public":
+    public.show()
 else:
-    experiments = stored_experiments()
-    titles = {name: name.replace("-", " ").capitalize() for name in experiments}
-    name = link.choice("Set", titles, "set", st.pills, label_visibility="collapsed")
-    report.show(experiments[name], is_public=True)
-    st.caption("These are the stored results of `scenetext rebuild`.")
+    training.show()

@@ -34,6 +34,8 @@ with main:
 with side:
     with st.container(key="text"):
         text.text_panel(reading)
-    if picked:
-        with st.container(key="picked"):
+    with st.container(key="picked"):
+        if picked:
             character.details(picked)
+        elif spot.current() and not is_cropped:
+            character.nothing_there()

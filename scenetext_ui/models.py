@@ -1,8 +1,5 @@
 """The character model in use: a shipped one, or the visitor's own, which stays from page to page."""
 
-from dataclasses import replace
-from pathlib import PurePath
-
 import streamlit as st
 
 from scenetext_core.recognition.model import Model
@@ -18,7 +15,8 @@ from scenetext_ui import jobs, link, visit
 from scenetext_ui.pictures import upload_button
 from scenetext_ui.text import plain, reporting_bad_input
 
-_OWN = "own"
+TRAINING_JOB = "codebooks"
+TRAINED, LOADED = "trained", "loaded"
 _SHIPPED = {
     "latin": "Latin",
     "latin-upper": "Latin capitals",
@@ -28,44 +26,42 @@ _SHIPPED = {
 }
 
 
-def own_model() -> Model | None:
-    return st.session_state.get("model.own")
-
-
-def use_model(model: Model) -> None:
-    """Make `model` the visitor's own, and the one that every page uses."""
-    st.session_state["model.own"] = replace(model, name=f"Yours: {PurePath(model.name).stem[-40:]}")
-    link.put("model", _OWN)
+def own_models() -> dict[str, Model]:
+    """The one last trained on the Codebooks page, and the one last loaded from a file."""
+    experiment = jobs.result(TRAINING_JOB)
+    models = {TRAINED: experiment and experiment.model, LOADED: st.session_state.get("model.loaded")}
+    return {origin: model for origin, model in models.items() if model}
 
 
 def model_choice(script: str = "") -> Model:
     """Draw the choice of alphabet. Until the visitor makes one, a sample's `script` does."""
     with st.container(), reporting_bad_input():
         if upload := visit.take_upload("model"):
+            st.session_state["model-file"] = False
             with jobs.turn("Opening the model"):
-                use_model(load_model(upload[1], upload[0]))
-        if link.get("model") == _OWN and not own_model():
-            st.info("This link was made with someone's own model, which cannot travel. Load its file here.")
-    own = own_model()
-    options = {**_SHIPPED, _OWN: own.name} if own else _SHIPPED
+                st.session_state["model.loaded"] = load_model(upload[1], upload[0])
+            link.put("model", LOADED)
+        if link.get("model") in {TRAINED, LOADED} - own_models().keys():
+            st.info("The link names a model of someone's own, which is not here. **File** loads one.")
+    own = own_models()
+    options = _SHIPPED | {origin: f"Yours, {origin}: {model.name[-40:]}" for origin, model in own.items()}
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        default = script if script in _SHIPPED else DEFAULT_MODEL
-        name = link.choice("Alphabet", options, "model", st.selectbox, default)
-        with st.popover("File", icon=":material/folder_open:", key="model-file"):
-            st.markdown("Load a model made on the Codebooks page or by `scenetext train`.")
-            upload_button("Load a model", "model", MAX_FILE_BYTES >> 20, [MODEL_SUFFIX])
-            if own:
-                download_button(own)
-    model = own if own and name == _OWN else load_model(name)
+        name = link.choice(
+            "Alphabet", options, "model", st.selectbox, script if script in _SHIPPED else DEFAULT_MODEL
+        )
+        menu = st.popover("File", icon=":material/folder_open:", key="model-file", on_change="rerun")
+        if menu.open:
+            with menu:
+                st.markdown("Load a model made on the Codebooks page or by `scenetext train`.")
+                upload_button("Load a model", "model", MAX_FILE_BYTES >> 20, [MODEL_SUFFIX])
+                if name in own:
+                    download_button(own[name])
+    model = own.get(name) or load_model(name)
     st.caption(f"It knows {plain(describe_alphabet(model)[:200])}.")
     return model
 
 
 def download_button(model: Model) -> None:
-    def packed() -> bytes:
-        with jobs.SHORT_WORK.turn(lambda place: None):
-            return model_to_bytes(model)
-
-    st.download_button(
-        "Download the model", packed, f"alphabet{MODEL_SUFFIX}", on_click="ignore", icon=":material/download:"
-    )
+    packed = jobs.queued(lambda: model_to_bytes(model))
+    name = f"alphabet{MODEL_SUFFIX}"
+    st.download_button("Download the model", packed, name, on_click="ignore", icon=":material/download:")

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from scenetext_core.recognition.settings import MATCHER_TITLES, MatchSettings
-from scenetext_core.training.experiment import PAPER_ACCURACY, PAPER_KS, RATIOS, Experiment
+from scenetext_core.training.experiment import RATIOS, Experiment
 from scenetext_ui import charts, link
 from scenetext_ui.codebooks import confusions
 from scenetext_ui.evidence import shown
@@ -14,11 +14,12 @@ from scenetext_ui.text import counted, plain
 _PARTS = {"k": "Accuracy against k", "ratio": "Ratio", "maps": "Heat maps", "confusions": "Confusions"}
 
 
-def show(experiment: Experiment, is_public: bool = False) -> None:
+def show(experiment: Experiment, paper: dict[str, float]) -> None:
+    """`paper` holds Table 1's accuracies, if there are any to compare with."""
     part = link.choice("Result", _PARTS, "result", label_visibility="collapsed", wrap=True)
     with st.container(key=f"result-{part}"):
         if part == "k":
-            _against_k(experiment, PAPER_ACCURACY.get(experiment.name, {}) if is_public else {})
+            _against_k(experiment, paper)
         else:
             {"ratio": _against_ratio, "maps": _heat_maps, "confusions": confusions.show}[part](experiment)
     st.caption(
@@ -28,26 +29,23 @@ def show(experiment: Experiment, is_public: bool = False) -> None:
     )
 
 
-def accuracy_chart(ks: list[int], accuracy: dict[str, list[float | None]]) -> go.Figure:
-    series = {MATCHER_TITLES[matcher]: (ks, values) for matcher, values in accuracy.items()}
+def _accuracy_chart(experiment: Experiment, paper: dict[str, float]) -> go.Figure:
+    """The paper's figures stand apart on the right, as hollow markers of each matcher's line."""
+    ks, apart = experiment.ks, [1.5 * experiment.ks[-1], 2 * experiment.ks[-1]] if paper else []
+    series = {
+        MATCHER_TITLES[matcher]: ([*ks, *apart], [*values, None, paper.get(matcher)])
+        for matcher, values in experiment.accuracy.items()
+    }
     figure = charts.lines(series, "k, prototypes a class", "Accuracy, %")
-    return figure.update_xaxes(type="log", tickvals=ks, tickformat="d").update_yaxes(range=(0, 103))
+    for line in figure.data:
+        symbols = [line.marker.symbol] * (len(ks) + 1) + [f"{line.marker.symbol}-open"]
+        line.update(mode="lines+markers", marker={"symbol": symbols, "size": [7] * (len(ks) + 1) + [12]})
+    figure.update_xaxes(type="log", tickvals=[*ks, *apart[1:]], ticktext=[*map(str, ks), "Paper"])
+    return figure.update_traces(marker_opacity=1).update_yaxes(range=(0, 103))
 
 
 def _against_k(experiment: Experiment, paper: dict[str, float]) -> None:
-    figure = accuracy_chart(experiment.ks, experiment.accuracy)
-    if paper:
-        figure.add_scatter(
-            x=[1.25 * PAPER_KS[-1]] * len(paper),
-            y=list(paper.values()),
-            name="The paper's Table 1",
-            mode="markers",
-            marker={"symbol": [f"{line.marker.symbol}-open" for line in figure.data[:4]], "size": 10},
-            marker_color="#8a94a3",
-            marker_line_width=2,
-            text=[MATCHER_TITLES[matcher] for matcher in paper],
-            hovertemplate="%{text} in the paper: %{y}%<extra></extra>",
-        )
+    figure = _accuracy_chart(experiment, paper)
     chart, numbers = st.columns([2, 1], gap="medium")
     with chart:
         alt = "Each matcher's accuracy against the number of prototypes a class."

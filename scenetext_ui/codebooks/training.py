@@ -18,7 +18,6 @@ MAX_CROPS = 20_000
 MAX_UPLOAD_MB = 200
 DEFAULT_K = 100
 
-_JOB = "codebooks"
 _CONTROLS = Controls(TrainingSettings(), "codebook_")
 _SOURCES = {"glyphs": "Bundled A to Z", "zip": "Your ZIP", "folder": "Your folder"}
 _NOTES_SHOWN = 200
@@ -43,10 +42,10 @@ def show() -> None:
         if crops and is_pressed:
             _start(crops, [k for k in ALL_KS if k <= largest], _CONTROLS.settings)
     with main:
-        if experiment := jobs.follow(_JOB):
+        if experiment := jobs.follow(models.TRAINING_JOB):
             _next_steps(experiment)
-            report.show(experiment)
-        elif not jobs.is_running(_JOB):
+            report.show(experiment, paper={})
+        elif not jobs.is_running(models.TRAINING_JOB):
             st.info(
                 "Press **Train and test**. Nine crops in ten of each class build the codebooks, the rest "
                 "test them, and the model is then yours to read photos with."
@@ -101,18 +100,25 @@ def _start(crops: CropSet, ks: list[int], settings: TrainingSettings) -> None:
     def work(progress: jobs.Progress) -> Experiment:
         return run_experiment(crops, ks, settings, lambda done, _: progress(round(100 * done), 100))
 
-    jobs.start(_JOB, "Training", work)
+    st.session_state["codebooks.settings"] = settings
+    jobs.start(models.TRAINING_JOB, "Training", work)
 
 
 def _next_steps(experiment: Experiment) -> None:
     assert experiment.model
+    used = st.session_state["codebooks.settings"]
+    st.markdown(
+        f"Trained on **{plain(experiment.name[-60:])}**, with k = {experiment.ks[-1]:,}, "
+        f"{counted(used.points_of_interest, 'point')} of interest and "
+        f"{counted(used.location_clusters, 'location cluster')}."
+    )
     with st.container(horizontal=True, key="next-steps"):
         for label, page, icon in (
             ("Read a photo with it", "read", "abc"),
             ("Try it on a character", "recognize", "match_case"),
         ):
             if st.button(label, icon=f":material/{icon}:"):
-                models.use_model(experiment.model)
+                link.put("model", models.TRAINED)
                 st.switch_page(f"pages/{page}.py")
         models.download_button(experiment.model)
     _notes(experiment.notes, "Notes on this training")

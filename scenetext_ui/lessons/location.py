@@ -73,7 +73,7 @@ def _show(control: DeltaGenerator) -> Check:
         "rendered capitals are right."
     )
     good = _good(trial.accuracy)
-    if radius in good:
+    if radius in good and result.text == trial.label:
         return Check(True, f"{words} With the widest radius, {trial.accuracy[RADII[-1]]:.0f}% were.")
     advice = (
         "Too tight: true matches are lost too."

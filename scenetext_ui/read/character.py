@@ -5,31 +5,46 @@ import shapely
 import streamlit as st
 
 from scenetext_core.reading.results import ReadCharacter
-from scenetext_ui import charts
 from scenetext_ui.evidence import Evidence, shown
 from scenetext_ui.text import plain
 
+_REACH = 0.6  # how far from a character a click still picks it, in its own sizes
+
 
 def picked_among(characters: list[ReadCharacter], spot: tuple[float, float] | None) -> ReadCharacter | None:
-    """The character nearest to `spot`, and of those that hold it the smallest; with no spot, the first."""
+    """The character at or near `spot`, and of several the smallest; with no spot, the first."""
     if not characters or spot is None:
         return next(iter(characters), None)
     shapes = [shapely.Polygon(character.polygon) for character in characters]
-    return characters[np.lexsort((shapely.area(shapes), shapely.distance(shapes, shapely.Point(spot))))[0]]
+    areas, gaps = shapely.area(shapes), shapely.distance(shapes, shapely.Point(spot))
+    nearest = np.lexsort((areas, gaps))[0]
+    return characters[nearest] if gaps[nearest] <= _REACH * np.sqrt(areas[nearest]) else None
 
 
 def details(character: ReadCharacter) -> None:
     result = character.recognition
-    evidence = Evidence(result, character.text if character.text in result.labels else result.text)
-    name, guess = (f"**{plain(shown(text))}**" for text in (character.text, result.text))
     if character.text == result.text:
-        st.markdown(f"The picked character was read as {name}.")
+        verdict = f"Read as {_name(character.text)}, {result.confidence:.0%} likely. Its rivals:"
     else:
-        st.markdown(f"By itself the picked character looks most like {guess}; its line made it {name}.")
+        verdict = f"Read as {_name(character.text)} to suit its line. By its looks alone:"
+    rivals = [it for it in result.candidates[:5] if it.label != character.text or it.label != result.text]
+    st.markdown(f"{verdict} {', '.join(f'{_name(it.label)} {it.score:.0%}' for it in rivals)}.")
+    evidence = Evidence(result, character.text if character.text in result.labels else result.text)
     crop, patch = st.columns(2)
     with crop:
-        evidence.crop_view(key="crop", height=170)
+        st.caption("The crop's keypoints")
+        evidence.crop_view(key="crop", height=190)
     with patch:
-        evidence.patch_view(key="patch", height=170)
-    rivals = {shown(candidate.label): candidate.score for candidate in result.candidates[:5]}
-    charts.bars(rivals, "Its rivals", top=1, written="{:.0%}")
+        st.caption(f"The attention patch of {_name(evidence.label)}")
+        evidence.patch_view(key="patch", height=190)
+
+
+def nothing_there() -> None:
+    st.markdown("No character was read where you clicked.")
+    st.page_link(
+        "pages/find_text.py", label="Ask whether text was found there, and why", icon=":material/help:"
+    )
+
+
+def _name(label: str) -> str:
+    return f"**{plain(shown(label)[:20])}**"

@@ -2,9 +2,11 @@
 
 import json
 from pathlib import PurePath
+from typing import Literal
 
 import streamlit as st
 
+from scenetext_core.geometry import Array
 from scenetext_core.images import Picture
 from scenetext_core.reading.pipeline import read
 from scenetext_core.reading.results import ReadCharacter, Reading
@@ -12,8 +14,6 @@ from scenetext_core.recognition.model import Model
 from scenetext_ui import finding, jobs, theme, visit
 from scenetext_ui.text import counted
 from scenetext_ui.viewer import Layer
-
-_MOST_CAPTIONS = 20
 
 
 def reading_of(picture: Picture, model: Model, is_cropped: bool) -> Reading:
@@ -33,41 +33,40 @@ def characters_of(reading: Reading) -> list[ReadCharacter]:
 
 
 def layers(reading: Reading, picked: ReadCharacter | None) -> list[Layer]:
-    lines = [line for line in reading.lines if line.is_read]
-    unread = [word.polygon for line in lines for word in line.words if not word.is_read]
-    unread += [line.polygon for line in reading.lines if not line.is_read]
-    characters, texts = characters_of(reading), [line.text for line in lines]
+    lines, characters = [line for line in reading.lines if line.is_read], characters_of(reading)
     about = {"Text": [it.text for it in characters], "Confidence": [it.confidence for it in characters]}
-    captions = texts if len(texts) <= _MOST_CAPTIONS else ()
     return [
-        Layer(
-            "Read", [line.polygon for line in lines], theme.FOUND, values={"Text": texts}, captions=captions
-        ),
-        Layer("Found but not read", unread, theme.WEAK),
-        Layer("Characters", [it.polygon for it in characters], theme.FAINT, values=about),
+        Layer("Read", [it.polygon for it in lines], theme.FOUND, values={"Text": [it.text for it in lines]}),
+        Layer("Found but not read", _unread(reading), theme.WEAK),
+        Layer("Characters", [it.polygon for it in characters], theme.FAINT, values=about, visible=False),
         Layer("Picked", [picked.polygon] if picked else [], theme.PICKED),
     ]
 
 
 def text_panel(reading: Reading) -> None:
-    unread = [line for line in reading.lines if not line.is_read]
-    if reading.text:
-        height = 260 if len(reading.lines) > 9 else "content"
-        st.code(reading.text, language=None, wrap_lines=True, height=height)
     if not reading.lines:
         st.info(
             "No text was found. If the picture is just one word or line, say so above. Otherwise raise "
             "**How eager** on the Find text page, or click the text there to learn why it was missed."
         )
-    elif unread:
-        others = {line.script for line in unread} - {reading.model.script, "other"}
-        hint = f" Try the {others.pop().capitalize()} alphabet." if others and reading.model.script else ""
-        found = counted(len(unread), "line was", "lines were")
-        st.warning(
-            f"{found} found but not read: this alphabet does not fit them, or they are not text.{hint}"
+        return
+    if reading.text:
+        height: int | Literal["content"] = 220 if len(reading.lines) > 9 else "content"
+        st.code(reading.text, language=None, wrap_lines=True, height=height)
+    if unread := _unread(reading):
+        others = {line.script for line in reading.lines if not line.is_read} - {reading.model.script, "other"}
+        hint = f" Try the {min(others).capitalize()} alphabet." if others else ""
+        st.markdown(
+            f"**{counted(len(unread), 'piece')} of text found but not read** (dashed), as nothing in this "
+            f"alphabet fits well enough.{hint}"
         )
-    if reading.lines:
-        _downloads(reading)
+    _downloads(reading)
+
+
+def _unread(reading: Reading) -> list[Array]:
+    """Whole lines, and the words that were left out of the other lines."""
+    words = (word for line in reading.lines if line.is_read for word in line.words)
+    return [part.polygon for part in (*reading.lines, *words) if not part.is_read]
 
 
 def _downloads(reading: Reading) -> None:

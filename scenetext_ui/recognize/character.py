@@ -3,6 +3,7 @@
 from html import escape
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from scenetext_core.recognition.pipeline import Recognition, compare_matchers
 from scenetext_core.recognition.settings import MATCHER_TITLES, MatchSettings
@@ -28,21 +29,21 @@ _IN_A_SENTENCE = {
 def show() -> None:
     main, side = st.columns([2, 1], gap="medium")
     with main:
-        crop, script = crop_source()
+        source = crop_source()
     with side:
-        model = model_choice(script)
+        model = model_choice(source.script)
         titles = {name: MATCHER_TITLES[name] for name in model.matchers[::-1]}
         matcher = link.choice("Matcher", titles, "matcher", st.pills, wrap=True)
         if model.sift_patches:
             st.caption(_IN_A_SENTENCE[matcher])
             _CONTROLS.slider("ratio")
             _CONTROLS.slider("cells" if matcher == "grid" else "radius")
-    if crop is None:
+    if source.crop is None:
         return
     with main:
         with jobs.turn("Matching", jobs.SLIDER_WORK):
-            results = compare_matchers(crop, model, _CONTROLS.settings)
-        _evidence(results[matcher])
+            results = compare_matchers(source.crop, model, _CONTROLS.settings)
+        _evidence(results[matcher], source.answer)
     with side, st.container(key="top-five"):
         rows = [{"Matcher": title, **_top_five(results[name])} for name, title in titles.items()]
         charts.table(rows, "The top five, with their chances or votes")
@@ -56,19 +57,19 @@ def _top_five(result: Recognition) -> dict[str, str]:
     return dict(zip(_PLACES, cells, strict=False))
 
 
-def _evidence(result: Recognition) -> None:
+def _evidence(result: Recognition, answer: DeltaGenerator) -> None:
     rivals = {str(rank): it.label for rank, it in enumerate(result.candidates[:5], 1)}
     captions = {rank: plain(shown(label)[:20]) for rank, label in rivals.items()}
-    with st.container(horizontal=True, vertical_alignment="center", key="answer"):
+    with answer.container(horizontal=True, vertical_alignment="center", key="answer"):
         _answer(result)
         evidence = Evidence(result, rivals[link.choice("Show the evidence for", captions, "rival")])
     left, right = st.columns(2)
     with left:
         st.markdown("**The crop's keypoints**")
-        clicked = evidence.crop_view(key="crop")
+        clicked = evidence.crop_view(key="crop", height=300)
     with right:
         st.markdown(f"**The attention patch of {plain(shown(evidence.label))}**")
-        evidence.patch_view(key="patch")
+        evidence.patch_view(key="patch", height=300)
     with st.container(key="story"):
         st.markdown(story.of_crop(evidence))
         if clicked is None:

@@ -1,11 +1,11 @@
 """Section 5's detector on the current photo."""
 
-import numpy as np
 import streamlit as st
 
+from scenetext_core.geometry import Array
 from scenetext_core.recognition.settings import TextualitySettings
-from scenetext_core.recognition.textuality import Textuality, gather, match_photo
-from scenetext_ui import jobs, theme, visit
+from scenetext_core.recognition.textuality import Textuality, find_textuality
+from scenetext_ui import jobs, theme
 from scenetext_ui.controls import Controls
 from scenetext_ui.models import model_choice
 from scenetext_ui.pictures import current_sample, picture_source
@@ -29,14 +29,9 @@ def show() -> None:
         main.info("This model has no SIFT prototypes to find text with. Choose another alphabet.")
         return
 
-    def matched() -> dict[str, np.ndarray]:
-        with jobs.turn("Matching the photo's keypoints"):
-            return match_photo(picture, model.sift_patches)
-
     with main:
-        matches = visit.kept("photo-matches", (picture.digest, model), matched)
-        with jobs.turn("Counting neighbors", jobs.SLIDER_WORK):
-            found = gather(matches, max(picture.width, picture.height), _CONTROLS.settings)
+        with jobs.turn("Matching the photo's keypoints"):
+            found = find_textuality(picture, model, _CONTROLS.settings)
         viewer(picture, _layers(found), key="keypoints", alt=_summary(found), dim=0.3)
         st.markdown(_summary(found))
         st.caption(
@@ -45,7 +40,7 @@ def show() -> None:
 
 
 def _layers(found: Textuality) -> list[Layer]:
-    def points(name: str, chosen: np.ndarray, style: Style, visible: bool = True) -> Layer:
+    def points(name: str, chosen: Array, style: Style, visible: bool = True) -> Layer:
         values = {"Distance to a prototype": found.distances[chosen].round()}
         return Layer(name, found.positions[chosen], style, "point", values, visible=visible)
 

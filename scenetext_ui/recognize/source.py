@@ -1,12 +1,14 @@
 """Where the crop to recognize comes from: a sample, the current photo or an upload."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from scenetext_core.datasets.samples import sample_characters
 from scenetext_core.geometry import Array
 from scenetext_core.images import Picture, load_picture
-from scenetext_core.localization.result import Localization
 from scenetext_core.recognition.crops import cut_box
 from scenetext_ui import finding, jobs, link, spot, theme, visit
 from scenetext_ui.pictures import MAX_UPLOAD_MB, current_sample, picture_source, upload_button
@@ -17,64 +19,75 @@ _SOURCES = {"sample": "Sample", "photo": "From the photo", "upload": "Upload a c
 _CROP_FROM_SIDE = 2048
 
 
-def crop_source() -> tuple[Picture | None, str]:
-    """Draw the ways to choose a crop. Returns it, if there is one, and its script where that is known."""
+@dataclass(frozen=True)
+class Source:
+    """The crop, if there is one yet; the place for its answer; and its script, where that is known."""
+
+    crop: Picture | None
+    answer: DeltaGenerator
+    script: str = ""
+
+
+def crop_source() -> Source:
     source = link.choice("Where the character comes from", _SOURCES, "from", label_visibility="collapsed")
     with st.container(key=f"crop-{source}"):
         return {"sample": _sample, "photo": _region, "upload": _upload}[source]()
 
 
-def _sample() -> tuple[Picture, str]:
+def _sample() -> Source:
     characters = {character.text: character for character in sample_characters()}
     options = {text: text for text in characters}
     label = "Rendered in fonts that the models have not seen"
     chosen = characters[link.choice(label, options, "character", st.pills, wrap=True)]
-    return chosen.picture, chosen.script
+    return Source(chosen.picture, st.container(), chosen.script)
 
 
-def _upload() -> tuple[Picture | None, str]:
+def _upload() -> Source:
     with st.container(), reporting_bad_input():
         if upload := visit.take_upload("crop"):
             with jobs.turn("Opening the crop"):
-                st.session_state["crop.own"] = load_picture(
-                    load_picture(upload[1], upload[0]).pixels(), upload[0]
-                )
+                reduced = load_picture(upload[1], upload[0]).pixels()
+                st.session_state["crop.own"] = load_picture(reduced, upload[0])
     crop = st.session_state.get("crop.own")
     with st.container(horizontal=True, vertical_alignment="center"):
         upload_button("Upload a crop", "crop", MAX_UPLOAD_MB)
         about = f"**{plain(crop.name[-80:])}**" if crop else "A picture of one character; margins are fine"
         st.caption(f"{about}. A link cannot carry an upload. For whole words, use the Read page.")
-    return crop, ""
+    return Source(crop, st.container())
 
 
-def _region() -> tuple[Picture | None, str]:
+def _region() -> Source:
     picture, sample = picture_source(), current_sample()
     result = finding.localized(picture)
     boxes = result.regions.box * np.tile(result.scale, 2)
     in_text = result.groups.order[result.is_text.repeat(result.groups.sizes)]
-    picked = _region_at(result, boxes, in_text, spot.current())
+    picked = _picked(boxes, result.regions.contrast, in_text)
     corners = boxes[:, [[0, 1], [2, 1], [2, 3], [0, 3]]]
     layers = [
-        Layer("Regions of text", corners[in_text], theme.OTHER),
-        Layer("Picked", corners[[] if picked is None else [picked]], theme.PICKED),
+        Layer("Regions of text", corners[in_text], theme.OTHER, visible=False),
+        Layer("Picked", corners[picked], theme.PICKED),
     ]
-    viewer(
-        picture, layers, key="photo", alt="Click a character to recognize it.", height=300, on_click=spot.pick
-    )
-    st.caption("No region formed there. Click a character." if picked is None else "Click any character.")
-    if picked is None:
-        return None, ""
+    photo, answer = st.columns(2, vertical_alignment="center")
+    with photo:
+        alt = "The photo. Click a character to recognize it."
+        viewer(picture, layers, key="photo", alt=alt, height=280, on_click=spot.pick)
+    answer.caption("Click any character on the photo." if picked else "No region there. Click a character.")
+    script = sample.script if sample else ""
+    if not picked:
+        return Source(None, answer, script)
     pixels = picture.pixels(_CROP_FROM_SIDE)
-    crop = cut_box(pixels, boxes[picked] * pixels.shape[1] / picture.width)
-    return load_picture(crop, picture.name), sample.script if sample else ""
+    box = boxes[picked[0]] * pixels.shape[1] / picture.width
+    crop = np.dstack([cut_box(pixels[..., channel], box) for channel in range(3)])
+    return Source(load_picture(crop, picture.name), answer, script)
 
 
-def _region_at(
-    result: Localization, boxes: Array, in_text: Array, point: tuple[float, float] | None
-) -> int | None:
-    """The region of text at `point`, or else the smallest of any kind; with no point, the largest of text."""
-    if point is None:
-        return int(in_text[result.regions.area[in_text].argmax()]) if len(in_text) else None
+def _picked(boxes: Array, contrast: Array, in_text: Array) -> list[int]:
+    """One region or none: the sharpest at the spot, those of text first. With no spot, the tallest."""
+    if (point := spot.current()) is None:
+        return in_text[np.argsort(boxes[in_text, 1] - boxes[in_text, 3])[:1]].tolist()
     holds = (boxes[:, :2] <= point).all(axis=1) & (boxes[:, 2:] >= point).all(axis=1)
-    rows = in_text[holds[in_text]] if holds[in_text].any() else np.flatnonzero(holds)
-    return int(rows[result.regions.area[rows].argmin()]) if len(rows) else None
+    if not len(rows := in_text[holds[in_text]]):
+        # A sign's board is sharp too, but much larger than anything written on it.
+        sides = (boxes[:, 2:] - boxes[:, :2]).max(axis=1)
+        rows = np.flatnonzero(holds & (sides <= 3 * sides[holds].min(initial=np.inf)))
+    return rows[np.argsort(-contrast[rows])[:1]].tolist()
