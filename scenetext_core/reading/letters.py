@@ -1,7 +1,7 @@
 """The characters along one straightened line."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from scenetext_core.geometry import Array
 from scenetext_core.reading.cutter import propose_cuts
 from scenetext_core.reading.search import Weights, best_path
 from scenetext_core.reading.spelling import spelling_of
-from scenetext_core.recognition.alphabets import THAI_MARKS, kind_of
+from scenetext_core.recognition.alphabets import SCRIPTS, THAI_MARKS, kind_of
 from scenetext_core.recognition.crops import cut_box, dark_on_light
 from scenetext_core.recognition.keypoints import grid_descriptors
 from scenetext_core.recognition.model import Model
@@ -27,8 +27,7 @@ class Letter:
     confidence: float
     recognition: Recognition
     starts_word: bool = False
-    scripts: Array | None = None  # log chances; a mark has none
-    score: float = 0.0  # of the path as far as this letter
+    scripts: Array = field(default_factory=lambda: np.zeros(len(SCRIPTS)))  # log chances
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +66,6 @@ def find_letters(strip: Array, model: Model) -> list[Letter]:
             found.recognition(step.cut),
             step.starts_word,
             cuts.scripts[step.cut],
-            step.score,
         )
         for step in best_path(cuts, found.chances, labels, priors, spelling_of(model.script), WEIGHTS)
     ]

@@ -26,7 +26,7 @@ class Weights:
     spelling: float = 0.5
     overlap: float = 4.0
     space: float = 1.5
-    bonus: float = 2.0  # for each character, which otherwise only costs
+    bonus: float = 4.0  # for each character, which otherwise only costs
 
 
 @dataclass(frozen=True, slots=True)

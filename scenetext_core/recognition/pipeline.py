@@ -140,6 +140,8 @@ def compare_matchers(
 def weighed(name: str, crop: Array, descriptors: Array, chances: Array, model: Model) -> Recognition:
     """The weighted matcher's result, from the chance of each label (and, when reading, each extra)."""
     order = np.argsort(-chances, kind="stable")
+    if crop.min() == crop.max():  # blank, however much its proportions suggest a bar
+        chances = np.zeros_like(chances)
     labels, confidence = model.labels + model.extras, float(chances[order[0]])
     evidence = crop, grid_keypoints(descriptors), model, "weighted", MatchSettings(), labels, chances, order
     return Recognition(name, labels[order[0]], confidence, confidence >= SURE_ABOVE, *evidence)

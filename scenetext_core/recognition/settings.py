@@ -28,7 +28,7 @@ class MatchSettings(Settings):
         0.2,
         Setting(
             "Radius",
-            "OAP counts a match only this close to the prototype's position. Raise it to forgive more distortion.",
+            "OAP counts a match only this close to the prototype's position. Raise it to forgive more.",
             "Matching",
             low=0.02,
             high=1,
@@ -63,7 +63,7 @@ class TrainingSettings(Settings):
         64,
         Setting(
             "Prototypes",
-            f"More hold more shapes, and cost time and memory. The weighted matcher stops at {MAX_WEIGHTED_K}.",
+            f"More hold more shapes, and cost time. The weighted matcher stops at {MAX_WEIGHTED_K}.",
             "Codebook",
             "Section 3.3.1",
             2,
@@ -110,7 +110,7 @@ TRAINING_PRESETS = {
 
 class TextualitySettings(Settings):
     match_distance: float = declare(
-        200.0,
+        130.0,
         Setting(
             "Match distance",
             "A keypoint matches if some prototype's descriptor is this close. Raise it to keep more.",
@@ -134,7 +134,7 @@ class TextualitySettings(Settings):
         ),
     )
     max_radius: float = declare(
-        0.04,
+        0.06,
         Setting(
             "Outer radius",
             "Matches farther than this are not neighbors. Raise it for larger text.",
@@ -146,7 +146,7 @@ class TextualitySettings(Settings):
         ),
     )
     min_neighbors: int = declare(
-        4,
+        2,
         Setting(
             "Neighbors",
             "A match survives with this many other matches between the radii. Raise it to drop strays.",

@@ -1,10 +1,10 @@
 """Trains a character model from labeled crops."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -19,11 +19,12 @@ from scenetext_core.recognition.crops import prepared, resized
 from scenetext_core.recognition.keypoints import Keypoints, grid_descriptors, sift_keypoints
 from scenetext_core.recognition.model import MAX_CLASSES, MAX_LABEL_LENGTH, Model
 from scenetext_core.recognition.model_files import MAX_SIFT_PROTOTYPES
+from scenetext_core.recognition.network import MODELS_FOLDER
 from scenetext_core.recognition.settings import MAX_WEIGHTED_K, TRAINING_PRESETS, TrainingSettings
 from scenetext_core.recognition.weighted import stacked, total_costs
 from scenetext_core.training.perturbation import made_up_clutter, perturbed
 from scenetext_core.training.progress import Progress, part_of, silent
-from scenetext_core.training.refinement import calibrate, fit_patches
+from scenetext_core.training.refinement import CELLS, calibrate, fit_patches, usable_k
 
 _ENOUGH_A_CLASS = 150  # crops, perturbed copies included
 _HELD_BACK = 5  # one crop in so many calibrates confidence
@@ -114,7 +115,7 @@ def load_samples(
     if max(map(len, crop_set.classes)) > MAX_LABEL_LENGTH:
         raise InputError(f"{crop_set.name} has a label of more than {MAX_LABEL_LENGTH} characters.")
     problems: list[Problem] = list(crop_set.problems)
-    pairs = []
+    pairs: list[tuple[Array, str]] = []
     for picture, label in crop_set.pictures(problems):
         progress(len(pairs) / len(crop_set.crops), "Reading crops")
         crop = prepared(picture.pixels())
@@ -132,7 +133,7 @@ def keypoints_of(samples: Samples, progress: Progress = silent) -> list[Keypoint
     fields = ("descriptors", "positions", "sizes", "is_binarized")
 
     def find() -> Arrays:
-        found = []
+        found: list[Keypoints] = []
         for crop in samples.crops:
             progress(len(found) / len(samples.crops), "Finding keypoints")
             found.append(sift_keypoints(crop))
@@ -169,7 +170,7 @@ def with_grid_patches(
 ) -> Model:
     """Fitted twice: without some crops, to learn how far to trust the scores, and then with all."""
     descriptors, classes, origins = enlarged(samples, part_of(progress, 0, 0.4))
-    shape = min(settings.k, MAX_WEIGHTED_K), settings.points_of_interest
+    shape = settings.k, settings.points_of_interest
     is_clutter = origins < 0
     held = np.where(
         is_clutter, np.arange(len(origins)) % _HELD_BACK == 0, samples.one_in(_HELD_BACK)[origins]
@@ -183,7 +184,9 @@ def with_grid_patches(
     return replace(model, grid_patches=patches, temperature=temperature, clutter_bias=clutter_bias)
 
 
-def enlarged(samples: Samples, progress: Progress) -> tuple[Array, Array, Array]:
+def enlarged(
+    samples: Samples, progress: Progress, folder: Path = MODELS_FOLDER
+) -> tuple[Array, Array, Array]:
     """Descriptors of the crops, then of perturbed copies, then of clutter; their classes and source crops.
 
     Clutter is one more class, and its source is -1.
@@ -205,7 +208,9 @@ def enlarged(samples: Samples, progress: Progress) -> tuple[Array, Array, Array]
     parts = []
     for start in range(0, len(origins), 256):
         progress(start / len(origins), "Describing crops")
-        parts.append(grid_descriptors([crop_at(at) for at in range(start, min(start + 256, len(origins)))]))
+        parts.append(
+            grid_descriptors([crop_at(at) for at in range(start, min(start + 256, len(origins)))], folder)
+        )
     return (
         np.concatenate(parts),
         np.where(origins < 0, len(samples.labels), samples.classes[origins]),
@@ -215,20 +220,17 @@ def enlarged(samples: Samples, progress: Progress) -> tuple[Array, Array, Array]
 
 def shortfalls(model: Model, samples: Samples, k: int) -> list[str]:
     """A sentence for each class that is too small for k, or to be learned well."""
-    notes, sizes = [], Counter(samples.classes.tolist())
-    if model.grid_patches and not model.sift_patches and k > MAX_WEIGHTED_K:
-        notes.append(f"The weighted matcher takes at most {MAX_WEIGHTED_K} prototypes a class, not {k:,}.")
-    patches, wanted = (
-        (model.sift_patches, k) if model.sift_patches else (model.grid_patches, min(k, MAX_WEIGHTED_K))
-    )
-    for index, label in enumerate(model.labels):
-        crops = f"{sizes[index]:,} crop{'s' * (sizes[index] != 1)}"
-        if (size := len(patches[index])) < wanted:
-            notes.append(
-                f"The class “{label}” is too small for k = {wanted:,}: {crops} gave {size:,} prototypes."
-            )
-        elif sizes[index] < _HELD_BACK:
-            notes.append(f"The class “{label}” has only {crops}; about 15 train well.")
+    notes = []
+    if not model.sift_patches and usable_k(k) != k:
+        rule = f"a multiple of {CELLS} prototypes a class, up to {MAX_WEIGHTED_K}"
+        notes.append(f"The weighted matcher takes {rule}, so k is {(k := usable_k(k))}.")
+    for index, size in enumerate(np.bincount(samples.classes).tolist()):
+        subject, crops = f"The class “{model.labels[index]}”", f"{size:,} crop{'s' * (size != 1)}"
+        if (found := len(model.sift_patches[index]) if model.sift_patches else CELLS * size) < k:
+            what = "prototypes" if model.sift_patches else "keypoints, and perturbed copies the rest"
+            notes.append(f"{subject} is too small for k = {k:,}: {crops} gave {found:,} {what}.")
+        elif size < _HELD_BACK:
+            notes.append(f"{subject} has only {crops}; about 15 train well.")
     return notes
 
 

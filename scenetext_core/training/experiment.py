@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -67,7 +68,7 @@ class Comparison:
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    """Accuracies are percentages. The ratio scan, the answers and the heat maps are those of the largest k."""
+    """Accuracies are percentages. The ratio scan, answers and heat maps are those of the largest k."""
 
     name: str
     labels: list[str]
@@ -148,15 +149,20 @@ def run_experiment(
 
 
 def experiment_on(
-    training: Samples, test: Samples, ks: Sequence[int], settings: TrainingSettings, progress: Progress
+    training: Samples,
+    test: Samples,
+    ks: Sequence[int],
+    settings: TrainingSettings,
+    progress: Progress,
+    descriptor_folder: Path = MODELS_FOLDER,
 ) -> Experiment:
     """The result's model serves the paper's matchers."""
     if not (ks := sorted({settings.changed({"k": k}).k for k in ks})):
         raise InputError("The experiment needs at least one value of k.")
     keypoints = keypoints_of(training, part_of(progress, 0, 0.25))
     test_keypoints = keypoints_of(test, part_of(progress, 0.25, 0.3))
-    descriptors, classes, _ = enlarged(training, part_of(progress, 0.3, 0.4))
-    test_descriptors = grid_descriptors(test.crops)
+    descriptors, classes, _ = enlarged(training, part_of(progress, 0.3, 0.4), descriptor_folder)
+    test_descriptors = grid_descriptors(test.crops, descriptor_folder)
     accuracy: dict[str, list[float | None]] = {matcher: [] for matcher in MATCHERS}
     answers: dict[str, Array] = {}
 
@@ -170,8 +176,7 @@ def experiment_on(
         scan = _paper_answers(test_keypoints, patches, ratios, part_of(step, 0.3, 0.4))
         latest = {matcher: scan[matcher, MatchSettings().ratio] for matcher in PAPER_MATCHERS}
         if k <= MAX_WEIGHTED_K or "weighted" not in answers:
-            shape = min(k, MAX_WEIGHTED_K), settings.points_of_interest
-            grid = fit_patches(descriptors, classes, *shape, part_of(step, 0.4, 1))
+            grid = fit_patches(descriptors, classes, k, settings.points_of_interest, part_of(step, 0.4, 1))
             latest["weighted"] = total_costs(test_descriptors, stacked(grid[:-1])).argmin(axis=1)
         answers |= latest
         for matcher, row in accuracy.items():
@@ -211,5 +216,5 @@ def _paper_answers(
 
 
 def _heat_map(positions: Array) -> list[list[int]]:
-    counts = np.histogram2d(*positions.T[::-1], bins=HEAT_MAP_SIDE, range=[(-0.5, 0.5)] * 2)[0]
+    counts = np.histogramdd(positions[:, ::-1], bins=HEAT_MAP_SIDE, range=[(-0.5, 0.5)] * 2)[0]
     return counts.astype(int).tolist()

@@ -39,7 +39,8 @@ class Trainable(nn.Module):
 
     def save(self, path: Path) -> None:
         self.eval()
-        fused = [*map(nn.utils.fuse_conv_bn_eval, self.convolutions, self.norms), self.convolutions[-1]]
+        fuse: Callable[..., nn.Module] = nn.utils.fuse_conv_bn_eval
+        fused = [*map(fuse, self.convolutions, self.norms), self.convolutions[-1]]
         arrays = {}
         for index, convolution in enumerate(fused):
             state = convolution.state_dict()
@@ -51,7 +52,7 @@ class Trainable(nn.Module):
 def optimize(
     network: Trainable, others: Sequence[Tensor], next_loss: Callable[[], Tensor], steps: int
 ) -> None:
-    """Muon (orthogonalized momentum) for the inner kernels and Adam for the rest, warming up then decaying."""
+    """Muon (orthogonalized momentum) for the inner kernels and Adam for the rest."""
     kernels = [convolution.get_parameter("weight") for convolution in list(network.convolutions)[1:-1]]
     rest = [value for value in network.parameters() if all(value is not kernel for kernel in kernels)]
     adam = torch.optim.Adam([*rest, *others], betas=(0.9, 0.98), fused=True)

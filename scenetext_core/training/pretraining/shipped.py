@@ -5,19 +5,17 @@ from itertools import islice
 from pathlib import Path
 from random import Random
 
-import numpy as np
-
 from scenetext_core.geometry import Array
 from scenetext_core.recognition.alphabets import LATIN, THAI
-from scenetext_core.recognition.codebook import Patch, with_points_of_interest
-from scenetext_core.recognition.keypoints import GRID_LENGTH, GRID_POSITIONS, grid_descriptors
+from scenetext_core.recognition.codebook import Patch
+from scenetext_core.recognition.keypoints import grid_descriptors
 from scenetext_core.recognition.model import Model
 from scenetext_core.recognition.settings import TrainingSettings
 from scenetext_core.training.characters import Samples, keypoints_of, sift_patches
 from scenetext_core.training.pretraining.character_samples import CLUTTER, clutter_crop, rendered_crops
 from scenetext_core.training.pretraining.descriptor import ALPHABETS, thai_samples
 from scenetext_core.training.pretraining.sources import Sources
-from scenetext_core.training.refinement import calibrate
+from scenetext_core.training.refinement import as_patches, calibrate
 
 LABELS = {"latin": tuple(LATIN), "thai": tuple(THAI)}
 PAPER_K = {"latin": 800, "thai": 300}
@@ -40,14 +38,9 @@ def shipped_model(
     sources: Sources, script: str, prototypes: Array, sift: tuple[Patch, ...], folder: Path
 ) -> Model:
     """Calibrated on crops that the descriptor in `folder` never saw."""
-    positions = np.repeat(GRID_POSITIONS, prototypes.shape[2], axis=0)
-    points = TrainingSettings().points_of_interest
-    grid = (
-        with_points_of_interest(it.reshape(-1, GRID_LENGTH), positions, points)
-        for it in prototypes.swapaxes(0, 1)
-    )
+    grid = as_patches(prototypes, TrainingSettings().points_of_interest)
     labels = LABELS[script]
-    model = Model(script, labels, sift, tuple(grid), tuple(ALPHABETS[script][len(labels) :]), script=script)
+    model = Model(script, labels, sift, grid, tuple(ALPHABETS[script][len(labels) :]), script=script)
     held_back = sources.latin_split()[1] if script == "latin" else islice(thai_samples(sources, True), 2000)
     random = Random(1)
     pairs = [pair for pair in held_back if pair[1] != CLUTTER]

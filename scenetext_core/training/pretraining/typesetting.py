@@ -84,7 +84,7 @@ def photographed(ink: Array, size: float, grounds: list[Array], random: Random) 
         )
         return (rough < random.uniform(45, 140)).astype(np.uint8) * 255
     alpha = ink.astype(np.float32) * (1 / 255)
-    picture = 1 + _texture(grounds, height, width, random) * random.choice([0.05, 0.1, 0.3, 0.6])
+    picture: Array = 1 + _texture(grounds, height, width, random) * random.choice([0.05, 0.1, 0.3, 0.6])
     if style < 0.32:  # a shadow, a rim, or hollow letters
         reach = max(1, round(size * random.uniform(0.03, 0.08)))
         if style < 0.21:
