@@ -6,7 +6,7 @@ import os
 import struct
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 import cv2
@@ -20,6 +20,7 @@ from scenetext_core.geometry import Array
 MAX_MEGAPIXELS = 250
 MAX_FILE_BYTES = 800 * 2**20
 WORKING_SIDE = 1024
+MAX_REMEMBERED_SIDE = 2560  # larger decodes are for one download, and would weigh on a shared server
 SUFFIXES = frozenset(
     f".{suffix}"
     for suffix in "jpg jpeg jpe jfif mpo png gif bmp tif tiff webp heic heif avif pbm pgm ppm pnm jp2".split()  # noqa: SIM905
@@ -54,7 +55,12 @@ class Picture:
 
     def pixels(self, max_side: int = WORKING_SIDE) -> Array:
         """Read-only RGB pixels, reduced (never enlarged) so that the longer side is at most `max_side`."""
-        return self._decode(min(max_side, max(self.width, self.height)))
+        side = min(max_side, max(self.width, self.height))
+        return self._remembered(side) if side <= MAX_REMEMBERED_SIDE else self._decode(side)
+
+    @cached_property
+    def _remembered(self) -> Callable[[int], Array]:
+        return lru_cache(2)(self._decode)
 
 
 PictureSource = Picture | Array | bytes | str | os.PathLike[str]
@@ -109,7 +115,7 @@ def _from_bytes(data: bytes, name: str) -> Picture:
         orientation = orientation if orientation in _UPRIGHT and header.format != "TIFF" else 1
         width, height = header.size[::-1] if orientation > 4 else header.size
         del header
-        decode = lru_cache(2)(partial(_decode, data, orientation))
+        decode = partial(_decode, data, orientation)
         picture = Picture(name, hashlib.sha256(data).hexdigest(), width, height, orientation, decode)
         picture.pixels()
     except InputError:
@@ -130,7 +136,7 @@ def _from_array(array: Array, name: str) -> Picture:
     _check_size(width, height, name)
     image = Image.fromarray(array.copy() if array.dtype == np.uint8 else array.astype(np.float32))
     digest = hashlib.sha256(f"{array.shape}{array.dtype}".encode() + array.tobytes()).hexdigest()
-    return Picture(name, digest, width, height, 1, lru_cache(2)(partial(_reduce, image, image.size, 1)))
+    return Picture(name, digest, width, height, 1, partial(_reduce, image, image.size, 1))
 
 
 def _check_size(width: int, height: int, name: str) -> None:

@@ -10,9 +10,6 @@ from scenetext_core.localization.groups import Groups, direction_votes, link_ang
 from scenetext_core.localization.regions import Regions
 from scenetext_core.localization.texture import TextureScores
 
-# The paper gives no scale for CDS. This one puts the most training text inside Table I's range.
-ROUGHNESS_GAIN = 1.5
-
 
 @dataclass(frozen=True, eq=False)
 class Curves:
@@ -47,12 +44,12 @@ class GroupAttributes:
             "PRE": lambda groups: (
                 fit_curves(regions, groups, self._degree).residuals.min(axis=1) / groups.mean(regions.major)
             ),
-            "SWV": lambda groups: groups.mean(regions.stroke_variation),
+            "SWV": lambda groups: groups.mean(regions.stroke_variation**2),
             "EXT": lambda groups: groups.mean(regions.extent),
             "SLD": lambda groups: groups.mean(regions.solidity),
             "NH": lambda groups: groups.mean(regions.holes),
             "MPO": lambda groups: direction_histograms(regions, groups).max(axis=1),
-            "CDS": lambda groups: ROUGHNESS_GAIN * groups.mean(regions.roughness),
+            "CDS": lambda groups: groups.mean(regions.roughness),
             "HFC": lambda groups: np.add.reduceat(self._texture[groups.order], groups.starts) / groups.sizes,
         }
         return formulas[symbol]

@@ -60,7 +60,7 @@ _PAPER_TESTS = (
     GroupTest("SWV", "stroke variation", *_at_most("stroke_variation")),
     GroupTest("EXT", "extent", *_within("extent")),
     GroupTest("SLD", "solidity", *_within("solidity")),
-    GroupTest("NH", "holes", *_at_most("holes")),
+    GroupTest("NH", "number of holes", *_at_most("holes")),
     GroupTest("MPO", "share of links in one direction", Bounds(low="strong_direction")),
     GroupTest("CDS", "roughness", *_within("roughness")),
     GroupTest("HFC", "texture score", Bounds(low="strong_texture"), Bounds(low="weak_texture")),

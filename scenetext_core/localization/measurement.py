@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Self, TypeVar
 
 import cv2
 import numpy as np
@@ -13,12 +14,13 @@ from scenetext_core.geometry import Array
 from scenetext_core.images import Picture
 from scenetext_core.localization.perceptron import shipped_perceptron
 from scenetext_core.localization.regions import Planes, Regions, find_regions, resized
-from scenetext_core.localization.settings import MEASURING, LocalizationSettings
+from scenetext_core.localization.settings import GROUPING, MEASURING, LocalizationSettings
 from scenetext_core.localization.texture import TextureScores
 
 FAINTEST_EDGE = 3  # gray levels across a boundary; anything fainter is noise or a gradient
 SMALL_SIDE = 640  # smaller pictures are enlarged toward this, so that thin strokes hold together
 MAX_ENLARGEMENT = 3
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +42,17 @@ class Measurement:
     def serves(self, settings: LocalizationSettings) -> bool:
         """Whether these settings can be decided without measuring again."""
         return self.key == measuring_key(settings)
+
+    def grouped(self, settings: LocalizationSettings, group: Callable[[Self, LocalizationSettings], T]) -> T:
+        """`group(self, settings)`, or what it gave last time if none of the settings that it reads has moved."""
+        key = tuple(getattr(settings, name) for name in GROUPING)
+        if (latest := self._latest_grouping[0])[0] != key:
+            self._latest_grouping[0] = latest = key, group(self, settings)
+        return latest[1]
+
+    @cached_property
+    def _latest_grouping(self) -> list[tuple[object, Any]]:
+        return [(None, None)]
 
     def remember(self, what: str, compute: Callable[[], Arrays]) -> Arrays:
         return remember((what, self.picture.digest, self.key), compute)

@@ -21,7 +21,7 @@ IN_LINE = 0.6  # region lengths from a line's axis; enough for dots and marks
 
 @dataclass(frozen=True, eq=False)
 class Outline:
-    """A tight ribbon in working pixels. Each row of `words` is a start and an end, as shares of its length."""
+    """A tight ribbon in working pixels. A row of `words` is a start, end, top and bottom, as shares of it."""
 
     ribbon: Array
     words: Array
@@ -33,8 +33,8 @@ class Outline:
         gaps = np.maximum(self.words[1:, 0] - self.words[:-1, 1], 0) * length / 2
         room = np.minimum([np.inf, *gaps, np.inf], margin * height)
         words = [
-            _padded(_part(self.ribbon, start, end), margin, before, after)
-            for (start, end), before, after in zip(self.words, room[:-1], room[1:], strict=True)
+            _padded(_part(self.ribbon, *word), margin, before, after)
+            for word, before, after in zip(self.words, room[:-1], room[1:], strict=True)
         ]
         line = _padded(self.ribbon, margin, room[0], room[-1])
         polygon, *words = (_inside(ribbon * scale, size) for ribbon in (line, *words))
@@ -50,11 +50,12 @@ def box_outline(regions: Regions, members: Array, angle: float, word_gap: float)
     along = along[np.argsort(along.min(axis=1))]
     starts, ends = along.min(axis=1), np.maximum.accumulate(along.max(axis=1))
     breaks = (starts[1:] - ends[:-1]) * length > word_gap * height
-    return Outline(ribbon, np.column_stack([starts[np.r_[True, breaks]], ends[np.r_[breaks, True]]]))
+    spans = np.column_stack([starts[np.r_[True, breaks]], ends[np.r_[breaks, True]]])
+    return Outline(ribbon, np.column_stack([spans, np.tile([0, 1], (len(spans), 1))]))
 
 
 def join_rescued(regions: Regions, groups: Groups, is_strong: Array, rescuer: Array) -> Array:
-    """For each group, the group whose line it is part of, or -1. A rescued one joins a rescuer in line with it."""
+    """For each group, the group whose line it is part of, or -1. A rescued one joins a rescuer in line."""
     own = np.arange(len(groups))
     center = groups.mean(regions.centroid) @ np.array([1, 1j])
     across = ((center - center[rescuer]) / np.exp(1j * principal_angles(regions, groups)[rescuer])).imag
@@ -75,9 +76,10 @@ def group_boxes(regions: Regions, groups: Groups) -> Array:
     return np.stack([corners.real, corners.imag], axis=2)
 
 
-def _part(ribbon: Array, start: float, end: float) -> Array:
+def _part(ribbon: Array, start: float, end: float, high: float, low: float) -> Array:
     count = 2 + round((len(ribbon) // 2 - 2) * (end - start))
-    return ribbon_from_edges(*edges_at(ribbon, np.linspace(start, end, count)))
+    top, bottom = edges_at(ribbon, np.linspace(start, end, count))
+    return ribbon_from_edges(top + high * (bottom - top), top + low * (bottom - top))
 
 
 def _padded(ribbon: Array, margin: float, before: float, after: float) -> Array:

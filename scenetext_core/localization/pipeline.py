@@ -1,12 +1,12 @@
 """Finding text: `localize`, and its slow and fast halves for sliders and sweeps."""
 
 from scenetext_core.images import Picture, PictureSource, load_picture
-from scenetext_core.localization import paper
+from scenetext_core.localization import paper, tuned
 from scenetext_core.localization.measurement import Measurement
 from scenetext_core.localization.result import Localization
 from scenetext_core.localization.settings import DEFAULT_PRESET, LocalizationSettings, preset_named
 
-_PRESET_STAGES = {"paper": paper}
+_PRESET_STAGES = {"paper": paper, "tuned": tuned}
 
 
 def localize(source: PictureSource, settings: LocalizationSettings | str | None = None) -> Localization:

@@ -35,6 +35,7 @@ class Regions:
     solidity: Array
     holes: Array
     roughness: Array  # power of the high-passed centroid-distance signature
+    jitter: Array  # the same through a higher filter, which leaves pixel noise
     contrast: Array  # mean step across the boundary, in gray levels
     variation: Array  # MSER's instability
     perimeter: Array
@@ -106,13 +107,6 @@ class Planes:
         cv2.floodFill(below, None, (int(x - left), int(y - top)), (2,))  # type: ignore[call-overload]
         return (below == 2).repeat(step, axis=0).repeat(step, axis=1)
 
-    def outline(self, regions: Regions, index: int) -> Array:
-        """The outer boundary of one region, simplified for drawing."""
-        contours, _ = cv2.findContours(
-            self.mask(regions, index).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
-        )
-        return cv2.approxPolyDP(contours[0], 0.8, True)[:, 0] + regions.box[index, :2] + 0.5
-
 
 def halved(pixels: Array) -> Array:
     height, width = (max(side // 2, 1) for side in pixels.shape[:2])
@@ -166,6 +160,7 @@ def _described(
         "solidity": area / numbers[:, shapes.CONVEX_AREA],
         "holes": 1 - euler,
         "roughness": numbers[:, shapes.ROUGHNESS],
+        "jitter": numbers[:, shapes.JITTER],
         "contrast": contrast[rows].astype(np.float32),
         "variation": stable.variation[rows],
         "perimeter": step * perimeter,

@@ -20,6 +20,9 @@ from scenetext_core.localization.regions import Regions
 from scenetext_core.localization.selection import Selection
 from scenetext_core.localization.settings import LocalizationSettings
 
+# The fields of a result from `selection` to `attributes`: all that the cascade's thresholds leave as it is.
+Grouping = tuple[Selection, Graph, Groups, Groups, GroupAttributes]
+
 
 @dataclass(frozen=True, eq=False)
 class Localization:

@@ -29,8 +29,8 @@ def _limit(default: float, symbol: str, label: str, text: str, span: tuple[float
     return _number(default, "Cascade", label, text, span, source=TABLE, symbol=symbol)
 
 
-_SHARE = (0, 1, 0.01)
-_STROKES = "How uneven the strokes may be, as deviation over mean width. Raise it for serifs and bold signs."
+_SHARE, _SCORE = (0, 1, 0.01), (0.01, 1, 0.01)
+_STROKES = "How uneven the strokes may be, as variance over squared mean. Raise it for serifs and bold signs."
 _EXTENT = "How much of its box a region fills, on average. Twigs fill little and bricks nearly all. "
 _ODDITY = " As printed, the weak range is narrower than the strong one: the two were probably swapped."
 _SOLIDITY = "How much of its convex hull a region fills, on average. Bricks and windows fill it all. "
@@ -65,16 +65,16 @@ class LocalizationSettings(Settings):
         "Dark or light text", "Look for text darker than its ground, lighter, or both.", "Regions",
         choices=("both", "dark", "light")))
     min_area: int = _number(
-        20, "Regions", "Smallest region", "Regions with fewer pixels are dropped. Lower it for small print.",
+        40, "Regions", "Smallest region", "Regions with fewer pixels are dropped. Lower it for small print.",
         (10, 1000, 1), unit="px")
     max_area: float = _number(
         20, "Regions", "Largest region", "Regions that cover more of the photo are dropped. Raise it for "
         "close-ups.", (0.1, 100, 0.1), unit="%")
     max_aspect: float = _number(
-        12, "Regions", "Longest shape", "Most that a region's length may be of its width. Raise it for I, l "
+        8, "Regions", "Longest shape", "Most that a region's length may be of its width. Raise it for I, l "
         "and joined scripts.", (1, 60, 0.5), unit="×")
     min_contrast: float = _number(
-        8, "Regions", "Least contrast", "Least step in gray across a region's boundary. Lower it for faded "
+        6, "Regions", "Least contrast", "Least step in gray across a region's boundary. Lower it for faded "
         "or blurred text.", (0, 60, 0.5), unit="levels")
     region_score: float = _number(
         0.1, "Regions", "Region score", "Least probability that a region is part of text. Lower it to keep "
@@ -102,7 +102,7 @@ class LocalizationSettings(Settings):
         0.5, "Graph", "Link score", "Least probability that two neighbors are in one line. Lower it to link "
         "more.", (0.01, 1, 0.01))
     direction_tolerance: float = _number(
-        30, "Lines", "Direction tolerance", "Links farther than this from their group's main direction are "
+        20, "Lines", "Direction tolerance", "Links farther than this from their group's main direction are "
         "cut. Raise it for curves; lower it to part stacked lines.", (0, 90, 1), unit="°")
 
     strong_count: int = _limit(
@@ -123,8 +123,8 @@ class LocalizationSettings(Settings):
     strong_solidity_high: float = _limit(0.85, "SLD", "Most solidity, strong", _SOLIDITY + _RAISE, _SHARE)
     weak_solidity_low: float = _limit(0.35, "SLD", "Least solidity, weak", _SOLIDITY + _LOWER, _SHARE)
     weak_solidity_high: float = _limit(0.95, "SLD", "Most solidity, weak", _SOLIDITY + _RAISE, _SHARE)
-    strong_holes: float = _limit(3, "NH", "Holes, strong", _HOLES, (0, 100, 0.1))
-    weak_holes: float = _limit(3, "NH", "Holes, weak", _HOLES, (0, 100, 0.1))
+    strong_holes: float = _limit(3, "NH", "Holes, strong", _HOLES, (0, 40, 0.1))
+    weak_holes: float = _limit(3, "NH", "Holes, weak", _HOLES, (0, 40, 0.1))
     strong_direction: float = _limit(
         0.75, "MPO", "One direction, strong", "Least share of links that run the same way. Lower it for "
         "curves, and for characters in several parts.", _SHARE)
@@ -134,8 +134,8 @@ class LocalizationSettings(Settings):
     weak_roughness_high: float = _limit(0.33, "CDS", "Most roughness, weak", _ROUGHNESS + _RAISE, _SHARE)
     strong_texture: float = _limit(0.06, "HFC", "Texture score, strong", _TEXTURE, (0, 1, 0.005))
     weak_texture: float = _limit(0.05, "HFC", "Texture score, weak", _TEXTURE, (0, 1, 0.005))
-    strong_line_score: float = _number(0.5, "Cascade", "Line score, strong", _LINE, _SHARE, symbol="LS")
-    weak_line_score: float = _number(0.3, "Cascade", "Line score, weak", _LINE, _SHARE, symbol="LS")
+    strong_line_score: float = _number(0.5, "Cascade", "Line score, strong", _LINE, _SCORE, symbol="LS")
+    weak_line_score: float = _number(0.3, "Cascade", "Line score, weak", _LINE, _SCORE, symbol="LS")
 
     rescue_distance: float = _number(
         3, "Rescue", "Rescue distance", "Largest gap from a weak group to a strong one, in region widths. "
@@ -164,6 +164,14 @@ class LocalizationSettings(Settings):
 # fmt: on
 
 
+GROUPING = (
+    *(
+        name
+        for name, it in LocalizationSettings.described().items()
+        if it.group in ("Regions", "Graph", "Lines")
+    ),
+    "residual_degree",
+)
 PRESETS = {"paper": LocalizationSettings()}
 DEFAULT_PRESET = "paper"
 

@@ -12,7 +12,7 @@ MAX_RAYS = 48
 MAX_SAMPLES = 128
 CORNERS = 16
 # Columns of `measure_shapes`.
-X, Y, MAJOR, MINOR, ANGLE, CONVEX_AREA, STROKE, STROKE_VARIATION, ROUGHNESS, OUTER_LENGTH = range(10)
+X, Y, MAJOR, MINOR, ANGLE, CONVEX_AREA, STROKE, STROKE_VARIATION, ROUGHNESS, JITTER, OUTER_LENGTH = range(11)
 
 _STEP_X = np.array([1, 1, 0, -1, -1, -1, 0, 1])
 _STEP_Y = np.array([0, 1, 1, 1, 0, -1, -1, -1])
@@ -25,7 +25,7 @@ def measure_shapes(
 ) -> tuple[Array, Array, Array]:
     """For each row of an MSER table: its numbers, its median color, and its hull's farthest points."""
     count, width = len(table), rank.shape[1]
-    numbers, colors = np.zeros((count, 10), np.float32), np.zeros((count, 3), np.float32)
+    numbers, colors = np.zeros((count, 11), np.float32), np.zeros((count, 3), np.float32)
     corners = np.zeros((count, CORNERS, 2), np.float32)
     path = np.empty((2 * len(order) + 8, 2), np.int32)
     for i in range(count):
@@ -38,7 +38,7 @@ def measure_shapes(
         out[MAJOR], out[MINOR], out[ANGLE] = _axes(hull)
         out[CONVEX_AREA] = _polygon_area(hull)
         out[STROKE], out[STROKE_VARIATION] = _stroke_width(stroke_rays(rank, start, stop, plane, boundary))
-        out[ROUGHNESS] = signature_power(boundary, out[X], out[Y])
+        out[ROUGHNESS], out[JITTER] = signature_powers(boundary, out[X], out[Y])
         out[OUTER_LENGTH] = len(boundary)
         _median_color(order[start:stop], width, pixels, colors[i])
         _farthest_points(hull, corners[i])
@@ -114,8 +114,8 @@ def stroke_rays(rank: Array, start: int, stop: int, plane: Array, boundary: Arra
 
 
 @njit(cache=True, nogil=True)
-def signature_power(boundary: Array, center_x: float, center_y: float) -> float:
-    """Mean square of the centroid-distance signature less its five-tap mean, in square pixels."""
+def signature_powers(boundary: Array, center_x: float, center_y: float) -> tuple[float, float]:
+    """Mean power of the centroid-distance signature through Haar's filter, and less its five-tap mean."""
     count = len(boundary)
     signature = np.empty(count + 4)
     for k in range(count + 4):
@@ -123,11 +123,12 @@ def signature_power(boundary: Array, center_x: float, center_y: float) -> float:
         signature[k] = math.sqrt(
             (boundary[at, 0] + 0.5 - center_x) ** 2 + (boundary[at, 1] + 0.5 - center_y) ** 2
         )
-    power = 0.0
+    roughness = jitter = 0.0
     for k in range(count):
         around = signature[k] + signature[k + 1] + signature[k + 3] + signature[k + 4]
-        power += (0.8 * signature[k + 2] - 0.2 * around) ** 2
-    return power / count
+        roughness += (signature[k + 1] - signature[k]) ** 2 / 2
+        jitter += (0.8 * signature[k + 2] - 0.2 * around) ** 2
+    return roughness / count, jitter / count
 
 
 @njit(nogil=True)

@@ -1,0 +1,1 @@
+"""The learned scores of the tuned preset."""

@@ -1,0 +1,69 @@
+"""Line segmentation by link scores, and the first guess at each line's path."""
+
+import numpy as np
+from numba import njit
+
+from scenetext_core.geometry import Array
+from scenetext_core.localization.graph import Graph
+from scenetext_core.localization.groups import Groups, connected_groups
+from scenetext_core.localization.learned.arcs import Arc, fit_arc
+from scenetext_core.localization.learned.clues import Clues
+from scenetext_core.localization.regions import Regions
+
+SURE = 0.97  # no one link counts for more than this, so many doubts outweigh one mistake
+
+
+def segment_by_votes(kept: Array, graph: Graph, scores: Array, threshold: float) -> Groups:
+    """Join along links, strongest first, unless the pairs between the two sides vote against it on the whole.
+
+    One wrong link between stacked lines is so outvoted by all the other pairs across them.
+    """
+    odds = np.clip([*scores, threshold], 1 - SURE, SURE)
+    logits = np.log(odds / (1 - odds))
+    ends = graph.pairs.ravel()
+    by_end = np.argsort(ends, kind="stable")
+    starts = np.searchsorted(ends[by_end], np.arange(len(kept) + 1))
+    links = graph.links[np.argsort(-scores[graph.is_linked], kind="stable")]
+    side = _join(links, starts, ends[by_end ^ 1], (logits[:-1] - logits[-1])[by_end // 2])
+    return connected_groups(kept, links[side[links[:, 0]] == side[links[:, 1]]])
+
+
+@njit(cache=True, nogil=True)
+def _join(links: Array, starts: Array, others: Array, votes: Array) -> Array:
+    count = len(starts) - 1
+    side, size, following = (
+        np.arange(count),
+        np.ones(count, np.int64),
+        np.arange(count),
+    )  # members form a ring
+    for k in range(len(links)):
+        small, large = side[links[k, 0]], side[links[k, 1]]
+        if small == large:
+            continue
+        if size[small] > size[large]:
+            small, large = large, small
+        total, member = 0.0, small
+        for _ in range(size[small]):
+            for pair in range(starts[member], starts[member + 1]):
+                total += votes[pair] * (side[others[pair]] == large)
+            member = following[member]
+        if total >= 0:
+            for _ in range(size[small]):
+                side[member], member = large, following[member]
+            size[large] += size[small]
+            following[small], following[large] = following[large], following[small]
+    return side
+
+
+def first_guess(regions: Regions, clues: Clues, members: Array) -> Arc:
+    """The path that a group's regions agree on. Whole letters know it better than dots and scraps do."""
+    heights = clues.line_height[members]
+    weights = clues.score[members] * np.minimum(regions.major[members] / heights, 1) + 1e-6
+    shares = weights / weights.sum()
+    height = max(float(np.exp(shares @ np.log(heights))), 4)
+    arc = fit_arc(clues.line_center[members], weights, shares @ clues.line_direction[members], height)
+    return arc.spanning(regions.corners[members].view(np.complex64))
+
+
+def is_light(regions: Regions, clues: Clues, members: Array) -> bool:
+    return bool((clues.score[members] * regions.major[members]) @ (regions.is_light[members] - 0.5) > 0)
