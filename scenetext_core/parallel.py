@@ -86,7 +86,7 @@ def local_workers(jobs: int | None, item_count: int, in_background: bool = False
 def cluster_workers(address: str) -> Iterator[Workers]:
     """The workers of the Dask scheduler at `address`, which hands a lost worker's items to the others."""
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise InputError("--scheduler needs Dask: install this package with its `dask` extra.") from None
     try:
@@ -98,7 +98,16 @@ def cluster_workers(address: str) -> Iterator[Workers]:
             client.wait_for_workers(1, timeout=60)
         except TimeoutError:
             raise InputError(f"The Dask scheduler at {address} has had no workers for a minute.") from None
-        yield Workers(client.get_executor(pure=False), sum(client.nthreads().values()))
+        try:
+            yield Workers(client.get_executor(pure=False), sum(client.nthreads().values()))
+        except KilledWorker:
+            raise InputError(
+                "One picture killed several Dask workers in turn, most likely for want of memory."
+            ) from None
+        except Exception:
+            if client.status == "running":
+                raise
+            raise InputError(f"The Dask scheduler at {address} went away.") from None
 
 
 def _prepare_worker(parent: int, in_background: bool) -> None:

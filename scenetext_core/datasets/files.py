@@ -74,7 +74,7 @@ class DataFile:
     def text(self, limit: int) -> str:
         """The file as Unicode text. Bytes that are not Unicode become U+FFFD."""
         data = self.read(limit)
-        return data.decode(json.detect_encoding(data), errors="replace")
+        return data.decode(json.detect_encoding(data), errors="replace").replace("\0", "")
 
 
 @dataclass(frozen=True, eq=False)

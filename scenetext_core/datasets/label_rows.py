@@ -1,5 +1,6 @@
 """Label files of one row a label: ICDAR's boxes, quadrilaterals and characters, polygons, MSRA-TD500."""
 
+import io
 import re
 import unicodedata
 from collections import Counter
@@ -30,6 +31,7 @@ ROW_FORMATS = {
 }
 
 _NUMBER = re.compile(r'\s*"?([-+]?[0-9]+(?:[.,][0-9]*)?(?:[eE][-+]?[0-9]+)?)"?\s*')
+_HEADING = re.compile(r'\s*"?(?:sep=|(?:x[_ ]?(?:[01]|min)?|left|index)"?\s*[,;\t ])', re.IGNORECASE)
 _SCRIPTS = "Latin|Arabic|Chinese|Japanese|Korean|Bangla|Hindi|Devanagari|Thai|Symbols|Mixed|None|null"
 _SCRIPT_COLUMN = re.compile(rf"\s*(?:{_SCRIPTS})\s*[,;\t]")
 _TOTAL_TEXT = re.compile(r"x: \[\[([\d\s-]*)\]\], y: \[\[([\d\s-]*)\]\],.*transcriptions: \[u?.(.*).\]")
@@ -60,15 +62,16 @@ class Row:
 
 
 def read_rows(file: DataFile) -> list[Row]:
-    lines = re.split(r"\r\n|\r|\n", file.text(MAX_FILE_BYTES))
-    rows, follows_gap = [], False
-    for number, line in enumerate(lines, 1):
-        if line.strip(",;\t \x1a\ufeff"):
-            rows.append(_cut(number, line.strip(), follows_gap))
-        follows_gap = not rows or rows[-1].line != number
-        if len(rows) > MAX_LABELS:
+    numbered: list[tuple[int, str]] = []
+    for number, line in enumerate(io.StringIO(file.text(MAX_FILE_BYTES), newline=None), 1):
+        if line.strip(",;\t\n \x1a\ufeff") and (numbered or not _HEADING.match(line)):
+            numbered.append((number, line.strip()))
+        if len(numbered) > MAX_LABELS:
             raise InputError(f"{file.name} has more rows than the limit of {MAX_LABELS:,}.")
-    return rows
+    # A comma that ends every row is a spreadsheet's, not the text's.
+    padding = ",;" if len(numbered) > 1 and all(line.endswith((",", ";")) for _, line in numbered) else ""
+    filled = {number for number, _ in numbered}
+    return [_cut(number, line.rstrip(padding), number - 1 not in filled) for number, line in numbered]
 
 
 def evident_format(file: DataFile, rows: list[Row]) -> str | None:
@@ -110,7 +113,7 @@ def labels_from(file: DataFile, rows: list[Row], format_name: str) -> tuple[Labe
 
 def characters_from(file: DataFile, rows: list[Row]) -> tuple[Character, ...]:
     """Rows of `R G B cx cy left top right bottom "c"`, with a blank row between words."""
-    characters, word = [], 0
+    characters, word = [], -1
     for row in rows:
         ignored = row.fields[0].startswith("#")
         row = _cut(row.line, row.text_from(0).lstrip("#"), row.follows_gap)
@@ -162,7 +165,9 @@ def _outlined(row: Row, format_name: str, has_scripts: bool) -> Label:
     is_box = format_name == "boxes" or row.is_quoted_box
     count = 4 if is_box else 8 if format_name == "quadrilaterals" else max(6, _coordinate_count(row))
     if len(row.numbers) < count:
-        raise ValueError(f"{count} coordinates are needed, and the row starts with {len(row.numbers)}")
+        rest = row.fields[len(row.numbers) :]
+        then = f"then “{rest[0].strip()[:30]}”" if rest else "no more"
+        raise ValueError(f"{count} coordinates are needed, but it has {len(row.numbers)} and {then}")
     points = _box(*row.numbers[:4]) if is_box else np.reshape(row.numbers[:count], (-1, 2))
     text = row.text_from(count)
     if has_scripts and count == 8:

@@ -124,6 +124,10 @@ def _read(files: FileSet, more_labels: list[FileSet], options: ImportOptions) ->
         except InputError as error:
             problems.append(Problem(name, str(error)))
     photos = _with_mask_kind(photos, options.masks, notes)
+    if garbled := [p.name for p in photos if any("\ufffd" in label.text for label in p.labels or ())]:
+        notes.append(
+            f"Some text, as in the labels of {garbled[0]}, is not Unicode: save as UTF-8 to score reading."
+        )
     rotated = frozenset(name for name, frame in frames.items() if frame and frame.orientation > 1)
     return PhotoSet(files.name, tuple(photos), dict(formats), tuple(problems), tuple(notes), rotated)
 

@@ -1,5 +1,6 @@
 """Two runs on the same pictures: how far apart they are, and on which pictures."""
 
+import posixpath
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -26,13 +27,15 @@ class Comparison:
 
     @cached_property
     def pairs(self) -> list[tuple[Item, Item]]:
-        """Namesakes that are not the same file are no pair."""
-        others = {item.name: item for item in self.second.scored(self.protocol)}
-        return [
-            (item, other)
-            for item in self.first.scored(self.protocol)
-            if (other := others.get(item.name)) and other.record().digest == item.record().digest
-        ]
+        """The same file under the same name, in whatever folder."""
+        firsts, seconds = (
+            {
+                (posixpath.basename(item.name), item.record().digest): item
+                for item in run.scored(self.protocol)
+            }
+            for run in (self.first, self.second)
+        )
+        return [(item, seconds[key]) for key, item in firsts.items() if key in seconds]
 
     @cached_property
     def changed(self) -> list[tuple[Item, Item]]:

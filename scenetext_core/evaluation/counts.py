@@ -8,6 +8,7 @@ import numpy as np
 from scenetext_core.geometry import Array
 
 _RESAMPLES = 1000
+_DRAWS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +82,8 @@ def gain_interval(before: Array, after: Array, level: float = 95) -> tuple[float
 
 def _resampled_sums(table: Array) -> Array:
     random, count = np.random.default_rng(0), len(table)
-    draws = (
-        np.bincount(random.integers(max(count, 1), size=count), minlength=count) for _ in range(_RESAMPLES)
-    )
-    return np.array([times @ table for times in draws])
+    batch = int(np.clip(_DRAWS_AT_ONCE // count, 1, _RESAMPLES))
+    sums = [
+        table[random.integers(count, size=(batch, count))].sum(axis=1) for _ in range(0, _RESAMPLES, batch)
+    ]
+    return np.concatenate(sums)

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections import Counter
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -28,8 +29,8 @@ def score_rows(run: Run) -> list[dict[str, Any]]:
         else:
             figures = {"P": round(counts.precision, 1), "R": round(counts.recall, 1), "F": round(counts.f, 1)}
             figures["F, 95% interval"] = f"{low} to {high}"
-            figures["labels found"] = f"{_tidy(counts.recalled):,} of {counts.labels:,}"
-            figures["detections right"] = f"{_tidy(counts.precise):,} of {counts.detections:,}"
+            figures["labels found"] = f"{tidy(counts.recalled):,} of {counts.labels:,}"
+            figures["detections right"] = f"{tidy(counts.precise):,} of {counts.detections:,}"
         rows.append({"protocol": PROTOCOLS[name].title, **figures, "pictures": score.pictures})
     return rows
 
@@ -42,8 +43,8 @@ def picture_row(run: Run, item: Item, protocol: str) -> dict[str, Any]:
         return {"picture": item.name, **answer, "right": bool(counts.recalled)}
     return {
         "picture": item.name,
-        "missed": _tidy(counts.labels - counts.recalled),
-        "false": _tidy(counts.detections - counts.precise),
+        "missed": tidy(counts.labels - counts.recalled),
+        "false": tidy(counts.detections - counts.precise),
         "labels": counts.labels,
         "detections": counts.detections,
         "F": round(counts.f if counts.errors else 100, 1),
@@ -51,13 +52,13 @@ def picture_row(run: Run, item: Item, protocol: str) -> dict[str, Any]:
 
 
 def outline_rows(record: Record, protocol: str) -> list[dict[str, Any]]:
-    """Every label and detection of one photo, with its outcome: found, missed, right, false or ignored."""
+    """One photo's labels and detections, each found, split, missed, right, false or ignored."""
     result = record.match(protocol)
     rows: list[dict[str, Any]] = []
     for index, (polygon, credit) in enumerate(zip(result.targets, result.target_credit, strict=True)):
         row: dict[str, Any] = {
             "kind": "label",
-            "outcome": _outcome(credit, "found", "missed"),
+            "outcome": _outcome(credit, "found" if credit == 1 else "split", "missed"),
             "polygon": polygon,
         }
         if protocol != "paper_line":
@@ -70,6 +71,17 @@ def outline_rows(record: Record, protocol: str) -> list[dict[str, Any]]:
         row = {"kind": "detection", "outcome": _outcome(credit, "right", "false"), "polygon": outline.points}
         rows.append({**row, "text": outline.text, "confidence": line.confidence})
     return rows
+
+
+def outcome_summary(rows: list[dict[str, Any]]) -> str:
+    """
+    >>> outcome_summary([{"outcome": "found"}, {"outcome": "missed"}, {"outcome": "right"}])
+    '1 of 2 missed, 0 false'
+    """
+    tally = Counter(row["outcome"] for row in rows)
+    labels = tally["found"] + tally["split"] + tally["missed"]
+    split = f", {tally['split']:,} split" if tally["split"] else ""
+    return f"{tally['missed']:,} of {labels:,} missed, {tally['false']:,} false{split}"
 
 
 def pictures_csv(run: Run, protocol: str) -> bytes:
@@ -125,6 +137,6 @@ def _outcome(credit: float, right: str, wrong: str) -> str:
     return "ignored" if np.isnan(credit) else right if credit else wrong
 
 
-def _tidy(count: float) -> float:
+def tidy(count: float) -> float:
     """DetEval's credit comes in fifths; whole counts are shown whole."""
     return round(count) if round(count, 1) == round(count) else round(count, 1)

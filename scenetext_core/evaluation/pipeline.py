@@ -83,11 +83,11 @@ def recipe_for(
     if isinstance(data, CropSet):
         texts, tasks = data.classes, ["recognize", "read"][:: 1 if _are_characters(data) else -1]
     else:
-        texts, tasks = label_texts(data), ["detect", "read"]
+        texts, tasks = _label_texts(data), ["detect", "read"]
     if (task := task or tasks[0]) not in tasks:
         raise InputError(f"The labels of {data.name} allow the task {' or '.join(tasks)}, not {task}.")
-    if task == "read" and not texts:
-        raise InputError(f"The labels of {data.name} have no text to compare a reading with.")
+    if task == "read" and isinstance(data, PhotoSet) and not has_text(data):
+        raise InputError(f"The labels of {data.name} have no text in UTF-8 to compare a reading with.")
     if task != "detect" and method != "mser":
         raise InputError(f"The method {method} only finds text, and the task is to {task}.")
     if not isinstance(settings, LocalizationSettings):
@@ -117,7 +117,12 @@ def with_model(recipe: Recipe, model: "ModelSource", matcher: str | None = None)
     )
 
 
-def label_texts(data: PhotoSet) -> list[str]:
+def has_text(data: PhotoSet) -> bool:
+    texts = _label_texts(data)
+    return bool(texts) and not any("\ufffd" in text for text in texts)
+
+
+def _label_texts(data: PhotoSet) -> list[str]:
     return [label.text for photo in data.photos for label in photo.labels or () if label.text]
 
 
@@ -139,14 +144,14 @@ def suited_protocol(data: LabeledSet, recipe: Recipe, wanted: str | None = None)
         if not allowed:
             raise InputError(f"{data.name} has only stroke masks, and only the mser method finds strokes.")
         by_word, by_line = ("word_read", "line_read") if recipe.task == "read" else ("deteval", "iou")
-        suited = (by_line if labels_are_lines(data) else by_word) if "cover" in allowed else allowed[0]
+        suited = (by_line if _labels_are_lines(data) else by_word) if "cover" in allowed else allowed[0]
     if wanted and wanted not in allowed:
         raise InputError(f"The labels of {data.name} allow {', '.join(allowed)}, but not {wanted}.")
     return wanted or suited
 
 
-def labels_are_lines(data: PhotoSet) -> bool:
-    texts = label_texts(data)
+def _labels_are_lines(data: PhotoSet) -> bool:
+    texts = _label_texts(data)
     spaced = sum(" " in text for text in texts)
     return ROW_FORMATS["td500"] in data.formats or spaced > _SPACED_SHARE_OF_LINES * len(texts)
 

@@ -59,10 +59,12 @@ def picture_of(item: Item, data: PhotoSet | CropSet | None) -> Picture | None:
     """The very file that `item` scored, if `data` has it."""
     labeled = data.photos if isinstance(data, PhotoSet) else data.crops if data else ()
     for candidate in labeled:
-        if candidate.file.name == item.name:
+        # A folder's ZIP or upload has one more folder at the start of its names.
+        shorter, longer = sorted((candidate.file.name, item.name), key=len)
+        if f"/{longer}".endswith(f"/{shorter}"):
             with suppress(InputError):
-                picture = candidate.picture()
-                return picture if picture.digest == item.record().digest else None
+                if (picture := candidate.picture()).digest == item.record().digest:
+                    return picture
     return None
 
 
@@ -75,4 +77,5 @@ def _figure(run: Run, item: Item, protocol: str, data: PhotoSet | CropSet | None
     outlines = [] if run.recipe.cropped else exports.outline_rows(record, protocol)
     for outline in outlines:
         outline["points"] = " ".join(f"{x:.1f},{y:.1f}" for x, y in outline["polygon"])
-    return {"record": record, "jpeg": jpeg, "outlines": outlines, **exports.picture_row(run, item, protocol)}
+    summary = exports.outcome_summary(outlines)
+    return {"picture": item.name, "record": record, "jpeg": jpeg, "outlines": outlines, "summary": summary}

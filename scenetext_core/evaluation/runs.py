@@ -1,5 +1,6 @@
 """A run: one way of working, scored on one labeled set."""
 
+import json
 import zlib
 from collections import Counter
 from dataclasses import dataclass, field
@@ -13,7 +14,12 @@ from scenetext_core.evaluation.counts import Counts, as_table, intervals, pooled
 from scenetext_core.evaluation.methods import METHODS, check_method
 from scenetext_core.evaluation.protocols import PROTOCOLS
 from scenetext_core.evaluation.records import Record
-from scenetext_core.localization.settings import DEFAULT_PRESET, LocalizationSettings, preset_named
+from scenetext_core.localization.settings import (
+    DEFAULT_PRESET,
+    LocalizationSettings,
+    preset_named,
+    settings_to_json,
+)
 
 if TYPE_CHECKING:
     from scenetext_core.recognition.model import Model
@@ -65,7 +71,7 @@ class Recipe:
         if not self.cropped:
             used["method"] = self.method
         if self.uses_settings:
-            used["settings"] = self.settings.model_dump(include={"preset", *self.settings.in_use()})
+            used["settings"] = json.loads(settings_to_json(self.settings))["settings"]
         if self.task != "detect":
             used["model"] = self.model
         if self.task == "recognize":

@@ -91,9 +91,8 @@ def _packed(fields: dict[str, Any]) -> Item | dict[str, Any]:
         picture = _Picture.model_validate(fields)
     except ValidationError:
         return fields  # judged later, once the version is known
-    return Item.of(
-        picture.image, {name: Counts(*counts) for name, counts in picture.counts.items()}, picture.result
-    )
+    counts = {name: Counts(*four) for name, four in picture.counts.items()}
+    return Item.of(picture.image, counts, picture.result)
 
 
 def _checked(saved: _Run, items: object) -> Run:

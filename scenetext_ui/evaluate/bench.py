@@ -9,10 +9,12 @@ import streamlit as st
 from scenetext_core.datasets.crops import CropSet
 from scenetext_core.datasets.files import FileSet
 from scenetext_core.datasets.photos import ImportOptions, PhotoSet
+from scenetext_core.errors import InputError
 from scenetext_core.evaluation import pipeline
 from scenetext_core.evaluation.passes import Runner
 from scenetext_core.evaluation.runs import Recipe, Run
 from scenetext_core.parallel import core_count, local_workers
+from scenetext_core.recognition.model_files import MODEL_ALPHABETS
 from scenetext_ui import jobs
 
 T = TypeVar("T")
@@ -49,6 +51,9 @@ class Bench:
         """Score, in the background, those that have not been scored."""
         data, todo = self.data, [recipe for recipe in recipes if recipe not in self.runs]
         assert data
+        # A saved run may name any path as its model, and visitors do not choose what the server opens.
+        if any(not recipe.own_model and recipe.model not in MODEL_ALPHABETS for recipe in todo):
+            raise InputError("That run's model is not here: load it on the Recognize page, then choose it.")
 
         def score(runner: Runner) -> None:
             for done, recipe in enumerate(todo):

@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from scenetext_core.evaluation.exports import outline_rows, picture_row
+from scenetext_core.evaluation.exports import outcome_summary, outline_rows
 from scenetext_core.evaluation.records import Record
 from scenetext_core.evaluation.report import picture_of
 from scenetext_core.evaluation.runs import Item, Run
@@ -47,12 +47,12 @@ def paged(things: Sequence[T], key: str, columns: int, rows: int) -> Iterator[tu
 
 def scored_photo(bench: Bench, run: Run, item: Item, protocol: str, key: str, title: str = "") -> None:
     record, picture = item.record(), _picture(bench, item)
-    rows, counts = outline_rows(record, protocol), picture_row(run, item, protocol)
+    rows = outline_rows(record, protocol)
     scale = 1 if picture else min(1, _BLANK_SIDE / max(record.width, record.height))
     layers = [
         _layer(outcome, rows, scale) for outcome in _LAYERS if any(r["outcome"] == outcome for r in rows)
     ]
-    summary = f"{counts['missed']:,} missed, {counts['false']:,} false"
+    summary = f"F {item.counts[protocol].f:.0f}%" if protocol == "pixel" else outcome_summary(rows)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown(f"**{plain(title or item.name[-50:])}** · {summary}", width="stretch")
         if picture and run.recipe.uses_settings and st.button("Open in Find text", f"open-{key}"):

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from scenetext_core.evaluation.exports import score_rows
+from scenetext_core.evaluation.exports import score_rows, tidy
 from scenetext_core.evaluation.protocols import PROTOCOLS
 from scenetext_core.evaluation.report import export_files
 from scenetext_core.evaluation.runs import Item, Run
@@ -56,18 +56,18 @@ def show_scores(bench: Bench, run: Run, protocol: str) -> None:
 
 def _headline(run: Run, protocol: str) -> None:
     score = run.scores[protocol]
-    counts, intervals = score.counts, [f"{low:g} to {high:g}" for low, high in score.intervals]
+    counts, intervals = score.counts, [f"{low:.1f} to {high:.1f}" for low, high in score.intervals]
     unit = "pixels" if protocol == "pixel" else "labels"
     figures = [
-        ("Precision", counts.precision, f"{counts.precise:,.0f} of {counts.detections:,} finds are right"),
-        ("Recall", counts.recall, f"{counts.recalled:,.0f} of {counts.labels:,} {unit} are found"),
+        ("Precision", counts.precision, f"{tidy(counts.precise):,} of {counts.detections:,} finds are right"),
+        ("Recall", counts.recall, f"{tidy(counts.recalled):,} of {counts.labels:,} {unit} are found"),
         ("F", counts.f, "Precision and recall in one"),
     ]
     if run.recipe.cropped:
         figures = [("Right", counts.f, f"{counts.recalled:,.0f} of {counts.labels:,} crops")]
     with st.container(horizontal=True, key="headline"):
         for (name, share, meaning), interval in zip(figures, intervals, strict=False):
-            with st.container(gap=None, width=190):
+            with st.container(gap=None, width=170):
                 st.metric(name, f"{share:.1f}%")
                 st.caption(f"95% interval {interval}  \n{meaning}")
     st.caption(f"**{PROTOCOLS[protocol].title}.** {PROTOCOLS[protocol].explanation}")

@@ -113,7 +113,7 @@ def _opened(source: FileSource, name: str, options: ImportOptions | None = None)
         files = replace(open_files(source, name), name=name)
         bench = Bench(name, files, import_set(files, options), options or ImportOptions())
         waiting = _benches().get(_SAVED)
-        if waiting and _adopts(bench, next(iter(waiting.runs.values()))):
+        if waiting and all(_adopts(bench, run) for run in waiting.runs.values()):
             del _benches()[_SAVED]
     return bench
 
@@ -130,7 +130,11 @@ def _open_run(run: Run) -> None:
 
 
 def _adopts(bench: Bench, run: Run) -> bool:
-    if has_them := all(picture_of(item, bench.data) for item in (run.items[0], run.items[-1])):
+    if bench.data is None:
+        has_them = bench.name == run.source
+    else:
+        has_them = all(picture_of(item, bench.data) for item in (run.items[0], run.items[-1]))
+    if has_them:
         bench.add_run(run)
         bench.chosen = run.recipe
     return has_them

@@ -63,6 +63,8 @@ def show_step(bench: Bench, recipe: Recipe, protocol: str) -> None:
     elif step == "compare":
         compare.show_comparison(bench, recipe, protocol)
     elif step in _STUDIES:
+        if jobs.is_running(JOB):  # so that it is still on show if the settings move meanwhile
+            bench.chosen = recipe
         _STUDIES[step][1](bench, photos, recipe.settings, protocol)
     elif run := bench.runs.get(recipe):
         scores.show_scores(bench, run, protocol)

@@ -128,6 +128,7 @@ def _best_value(bench: Bench, trials: sweeps.Trials, name: str, present: sweeps.
 def _apply(bench: Bench, settings: LocalizationSettings) -> None:
     finding.use_settings(settings)
     bench.chosen = Recipe(settings=settings)
+    bench.start_runs(bench.chosen)
     link.put("step", "scores")
     st.toast("These settings are now in use, here and on the other pages.")
 

@@ -1,4 +1,3 @@
-import io
 import random
 import struct
 import unicodedata
@@ -9,21 +8,12 @@ import pytest
 from scenetext_core.datasets import files
 from scenetext_core.datasets.files import open_files
 from scenetext_core.errors import InputError
-
-
-def zipped(members, method=zipfile.ZIP_DEFLATED):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", method) as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
-    return buffer.getvalue()
+from tests.evaluation.signs import write, zipped
 
 
 def test_a_folder_its_zip_and_its_upload_look_alike(tmp_path):
     members = {"set/a.txt": b"one", "set/deep/b.txt": b"two"}
-    for name, data in members.items():
-        (tmp_path / "folder" / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / "folder" / name).write_bytes(data)
+    write(tmp_path / "folder", members)
     (tmp_path / "set.zip").write_bytes(zipped(members))
     for source in (
         tmp_path / "folder",

@@ -68,6 +68,7 @@ def read(text, name="gt_a.txt", **options):
         ("gt_a.txt", '38 62 262 120 "100,000"\n38 182 182 230 "2024"\n'),
         ("gt_a.txt", '38, 62, 262, 120, "100,000"\n38, 182, 182, 230, "2024"\n'),
         ("gt_a.txt", "38,62,262,120,100,000\n38,182,182,230,2024\n"),
+        ("a.csv", "x1,y1,x2,y2,x3,y3,x4,y4,text,\n" + QUADS.replace("\n", ",\n")),
         ("gt_a.txt", QUADS + "5,5,9,9,###\n"),
         (
             "poly_gt_a.txt",
@@ -82,6 +83,12 @@ def test_every_spelling_means_the_same_two_boxes(name, text):
     found = read(text, name)
     assert not found.problems
     assert boxes(found.photos[0].labels) == MEANT
+
+
+def test_text_that_is_not_unicode_keeps_its_box():
+    found = read('38 62 262 120 "Café"'.encode("cp1252"))
+    assert boxes(found.photos[0].labels)[0][0] == MEANT[0][0]
+    assert "save as UTF-8" in found.notes[0]
 
 
 def test_ignored_labels():

@@ -1,0 +1,67 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from typer.testing import CliRunner
+
+from scenetext_core import localize
+from scenetext_core.cli.main import app
+from scenetext_core.errors import InputError
+from scenetext_core.evaluation.methods import METHODS
+from scenetext_core.localization.settings import PRESETS, settings_to_json
+from tests.evaluation.signs import sign_files, write
+
+DETECT = [sys.executable, "-m", "scenetext_core", "detect"]
+
+
+def detect(*arguments):
+    return CliRunner().invoke(app, ["detect", *map(str, arguments)], catch_exceptions=False)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return write(tmp_path, {f"deep/ป้าย {name}": data for name, data in sign_files(3).items()})
+
+
+def test_a_batch_goes_on_past_a_bad_file_and_prints_what_the_api_gives(folder):
+    (folder / "bad.jpg").write_bytes(b"junk")
+    done = subprocess.run([*DETECT, folder, "--jobs", "2"], capture_output=True, encoding="utf-8")
+    assert done.returncode == 1
+    assert (
+        done.stderr
+        == f"{folder / 'bad.jpg'} is not a picture in a known format, such as JPEG, PNG or HEIC.\n"
+    )
+    expected = [localize(path).to_json() for path in sorted(folder.glob("deep/*.png"))]
+    assert [json.loads(line) for line in done.stdout.splitlines()] == expected
+
+
+def test_a_closed_pipe_is_quiet(folder):
+    with subprocess.Popen([*DETECT, folder], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+    assert process.returncode == 141
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_prints_the_same_shape(folder, method):
+    record = json.loads(detect(folder / "deep/ป้าย 1.png", "--method", method).stdout)
+    assert (record["width"], record["height"]) == (640, 320)
+    assert {"polygon", "confidence", "words"} <= record["lines"][0].keys()
+
+
+def test_settings_files(folder):
+    (file := folder / "mine.json").write_bytes(settings_to_json(PRESETS["paper"].changed({"min_area": 1000})))
+    assert json.loads(detect(folder / "deep/ป้าย 1.png", "--settings", file).stdout)["lines"] == []
+    for options, message in [
+        (["--settings", folder / "none.json"], "cannot be opened"),
+        (["--settings", file, "--preset", "tuned"], "of the paper preset"),
+        (["--settings", file, "--method", "swt"], "belong to the mser method"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            detect(folder, *options)
+
+
+def test_a_folder_without_pictures_is_an_error(tmp_path):
+    result = detect(tmp_path)
+    assert (result.exit_code, result.stderr) == (1, f"{tmp_path} holds no pictures.\n")

@@ -1,0 +1,69 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from scenetext_core.cli.main import app
+from scenetext_core.errors import InputError
+from tests.evaluation.signs import sign_files, write, zipped
+
+
+def evaluate(*arguments):
+    return CliRunner().invoke(app, ["evaluate", *map(str, arguments), "--jobs=1"], catch_exceptions=False)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return write(tmp_path / "signs", sign_files(3) | {"gt_2.txt": b"\n1,2,3"})
+
+
+def test_json_has_every_protocol_and_what_was_left_out(folder):
+    result = evaluate(folder, "--json")
+    printed = json.loads(result.stdout)
+    assert result.exit_code == 0
+    assert {"deteval", "iou", "word_iou", "cover"} <= printed.keys()
+    assert [printed["cover"][key] for key in "PRF"] == [100, 66.7, 80]
+    assert [(left["file"], left["line"]) for left in printed["left_out"]] == [("gt_2.txt", 2)]
+    assert result.stderr.startswith("gt_2.txt, line 2: ")
+
+
+def test_a_refused_photo_sets_the_exit_status(tmp_path):
+    (tmp_path / "set.zip").write_bytes(zipped(sign_files(2) | {"1.png": b""}))
+    result = evaluate(tmp_path / "set.zip")
+    assert (result.exit_code, result.stderr) == (1, "1.png is an empty file.\n")
+    assert "1 scored, 1 left out" in result.stdout
+
+
+def test_exports_and_a_saved_run(folder, tmp_path):
+    first = evaluate(folder, "--out", tmp_path / "out")
+    names = {"report.html", "run.json", "pictures.csv", "outlines.csv", "res.zip"}
+    assert {path.name for path in (tmp_path / "out").iterdir()} == names
+    assert evaluate(tmp_path / "out/run.json").stdout == first.stdout
+    against = json.loads(evaluate(folder, "--against", tmp_path / "out/run.json", "--json").stdout)["against"]
+    assert against["changed"] == []
+
+
+def test_studies(tmp_path):
+    folder, file = write(tmp_path, sign_files(6)), tmp_path / "fitted.json"
+    printed = evaluate(folder, "--sweep=link_count", "--ablate", "--against=chen", "--fit", file).stdout
+    for words in ("link_count", "One threshold: the weak", "Chen et al.", "3 held back"):
+        assert words in printed
+    assert (
+        json.loads(evaluate(folder, "--settings", file, "--json").stdout)["settings"]
+        == json.loads(file.read_text())["settings"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("--sweep=loudness", "no setting called"),
+        ("--against=loudness", "--against takes"),
+        ("--fit=/no/such/folder/file.json", "cannot be written"),
+        ("--model=thai", "not for detect"),
+        ("--task=recognize", "no labeled crops"),
+    ],
+)
+def test_options_that_cannot_work(folder, option, message):
+    with pytest.raises(InputError, match=message):
+        evaluate(folder, option)

@@ -1,0 +1,146 @@
+import csv
+import io
+import json
+import random
+import zipfile
+from dataclasses import replace
+from html.parser import HTMLParser
+
+import cv2
+import numpy as np
+import pytest
+
+from scenetext_core import __version__, evaluate
+from scenetext_core.datasets.label_rows import ROW_FORMATS
+from scenetext_core.datasets.photos import read_photo_set
+from scenetext_core.errors import InputError
+from scenetext_core.evaluation import exports, saved
+from scenetext_core.evaluation.comparison import Comparison
+from scenetext_core.evaluation.report import export_files, html_report
+from tests.evaluation.signs import png, sign, sign_files
+
+MARKUP = '=1+1<img src=x onerror="alert(1)">'
+
+
+def rows_of(data):
+    return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"))))
+
+
+@pytest.fixture(scope="module")
+def marked_up():
+    files = sign_files(1)
+    labels = files["gt_0.txt"].replace(b"INVISIBLE", MARKUP.encode())
+    data = read_photo_set(
+        {f"{MARKUP}.png": files["0.png"], f"{MARKUP}.txt": labels, f"{MARKUP}2.png": b""}, name=MARKUP
+    )
+    return data, evaluate(data)
+
+
+def test_users_text_stays_text_in_the_report_which_needs_no_other_file(marked_up):
+    class Page(HTMLParser):
+        def handle_starttag(self, tag, attributes):
+            tags.append((tag, dict(attributes)))
+
+        def handle_data(self, data):
+            texts.append(data)
+
+    data, run = marked_up
+    tags, texts = [], []
+    Page().feed(html_report(run, "cover", data).decode())
+    assert not {"img", "script", "link", "a"} & {tag for tag, _ in tags}
+    assert not any("onerror" in attributes or "src" in attributes for _, attributes in tags)
+    assert [found["href"][:16] for _, found in tags if "href" in found] == ["data:image/jpeg;"]
+    assert sorted(found["class"] for tag, found in tags if tag == "polygon") == ["missed", "right"]
+    for words in (f"{MARKUP}.png", f"{MARKUP}2.png has no label file", __version__, "link_color"):
+        assert words in "".join(texts)
+
+
+def test_users_text_stays_text_in_csv(marked_up):
+    rows = rows_of(exports.outlines_csv(marked_up[1], "cover"))
+    assert [(row["kind"], row["outcome"]) for row in rows] == [
+        ("label", "found"),
+        ("label", "missed"),
+        ("detection", "right"),
+    ]
+    assert (rows[1]["picture"], rows[1]["text"]) == (f"'{MARKUP}.png", f"'{MARKUP}")
+    assert json.loads(rows[1]["polygon"])[0] == [420, 250]
+    assert rows[1]["cause"] and rows[1]["version"] == __version__ and "preset" in rows[1]["settings"]
+    (row,) = rows_of(exports.pictures_csv(marked_up[1], "cover"))
+    assert (row["picture"], row["missed"], row["false"]) == (f"'{MARKUP}.png", "1", "0")
+
+
+@pytest.mark.parametrize(("label_format", "numbers"), [("boxes", 4), ("quadrilaterals", 8)])
+def test_robust_reading_files_are_in_the_photos_own_pixels(label_format, numbers):
+    pixels, _, box = sign("COURSE")
+    run = evaluate({"img_1.png": png(cv2.resize(pixels, None, fx=3, fy=3)), "gt_img_1.txt": b""})
+    run = replace(run, formats={ROW_FORMATS[label_format]: 1})
+    archive = zipfile.ZipFile(io.BytesIO(exports.robust_reading_zip(run, "iou")))
+    assert archive.namelist() == ["res_img_1.txt"]
+    assert __version__ in archive.comment.decode()
+    points = np.array(archive.read("res_img_1.txt").decode().split(","), int).reshape(numbers // 2, 2)
+    assert [*points.min(axis=0), *points.max(axis=0)] == pytest.approx(3 * np.array(box), abs=35)
+
+
+def test_a_saved_run_opens_again(run):
+    again = saved.run_from_json(saved.run_to_json(run))
+    assert again.to_json() == run.to_json()
+    assert again.recipe == run.recipe
+    for name in ("run.json", "report.html", "outlines.csv", "pictures.csv"):
+        assert export_files(again, "iou", None)[name]() == export_files(run, "iou", None)[name]()
+
+
+def test_unusable_runs_get_one_sentence(run, monkeypatch):
+    whole = saved.run_to_json(run)
+    for data, message in [
+        (whole[:-50], "is damaged"),
+        (b"[" * 100_000, "not a saved run"),
+        (b'{"format": "scenetext-settings", "version": 1}', "not a saved run"),
+        (b'{"format": "scenetext-run", "version": 2, "pictures": [{"result": 1}]}', "newer"),
+        (whole.replace(b'"link_count"', b'"link_court"'), "no setting called"),
+    ]:
+        with pytest.raises(InputError, match=f"^mine.json .*{message}"):
+            saved.run_from_json(data, "mine.json")
+    monkeypatch.setattr(saved, "MAX_FILE_BYTES", len(whole) - 1)
+    with pytest.raises(InputError, match="larger than the limit"):
+        saved.run_from_json(whole)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_damaged_run_is_refused_or_works_throughout(marked_up):
+    def places(node):
+        for key in list(node) if isinstance(node, dict) else range(len(node)):
+            yield node, key
+            if isinstance(node[key], dict | list) and key not in ("settings", "interval"):
+                yield from places(node[key])
+
+    chance, whole, opened = random.Random(0), saved.run_to_json(marked_up[1]), 0
+    values = [
+        None,
+        -1,
+        0,
+        1e300,
+        10**30,
+        float("nan"),
+        "",
+        "\ud800",
+        "../x",
+        "pixel",
+        [],
+        {},
+        True,
+        [[0, 0]] * 3,
+    ]
+    for _ in range(80):
+        content = json.loads(whole)
+        node, key = chance.choice(list(places(content)))
+        node[key] = chance.choice(values)
+        if chance.random() < 0.2:
+            del node[key]
+        try:
+            run = saved.run_from_json(json.dumps(content).encode())
+        except InputError:
+            continue
+        opened += 1
+        assert all(make() for make in export_files(run, run.protocol, None).values())
+        assert not Comparison(run, run, run.protocol).changed
+    assert 10 < opened < 70

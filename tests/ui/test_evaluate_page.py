@@ -1,0 +1,93 @@
+import json
+import re
+
+from playwright.sync_api import expect
+
+from scenetext_core import evaluate
+from scenetext_core.evaluation.saved import run_to_json
+from tests.evaluation.signs import sign_files, write, zipped
+
+MARKUP = "**1**<b>:smile:"
+
+
+def bring(visitor, file, within):
+    visitor.page.get_by_role("button", name="Bring your own").click()
+    visitor.upload(file, within)
+
+
+def shown(visitor, words):
+    expect(visitor.page.get_by_text(words).first).to_be_visible(timeout=120_000)
+
+
+def test_from_an_upload_to_a_miss_in_find_text(visit):
+    files = sign_files(4)
+    files |= {f"{MARKUP}.png": files["1.png"], "gt_2.txt": b"\n1,2,3", "3.png": b"junk"}
+    visitor = visit("evaluate?margin=0.12")
+    bring(visitor, ("mine.zip", zipped(files)), "set-zip")
+    for words in ("3 photos paired", "gt_2.txt, line 2", f"{MARKUP}.png has no label file"):
+        assert words in visitor.text
+    assert "mine.zip" not in visit("evaluate?set=upload").text
+
+    visitor.click("Score 3 photos")
+    shown(visitor, "3 files or rows left out")
+    expected = evaluate(files, evaluate(files).recipe.settings.changed({"margin": 0.12}))
+    assert f"{expected.scores['deteval'].counts.f:.1f}%" in visitor.text
+    assert "What lost the missed labels" in visitor.text
+    assert visitor.text.index("0.png · 1 of 2 missed") < visitor.text.index("1.png · 0 of 1 missed")
+    assert visitor.serious_findings() == []
+
+    visitor.page.get_by_role("button", name="Export").click()
+    assert json.loads(visitor.download("The run, as JSON"))["deteval"] == expected.to_json()["deteval"]
+    assert b"data:image/jpeg" in visitor.download("Report")
+    visitor.page.keyboard.press("Escape")
+    visitor.click("Open in Find text")
+    shown(visitor, "640 × 320 px")
+    expect(visitor.page).to_have_url(re.compile("margin=0.12"))
+
+
+def test_long_work_outlasts_a_change_of_page_and_can_be_cancelled(visit, library):
+    write(library / "loose", sign_files(6, padding=26))
+    visitor = visit("evaluate?set=library/loose&protocol=iou&step=fit&margin=0.15")
+    visitor.click("Fit thresholds")
+    visitor.click("Cancel")
+    expect(visitor.page.get_by_role("button", name="Fit thresholds")).to_be_enabled()
+
+    visitor.click("Fit thresholds")
+    visitor.go_to("Find text")
+    visitor.click("Light", "radio")
+    visitor.go_to("Evaluate")
+    shown(visitor, "on the photos held back")
+    assert json.loads(visitor.download("Download them"))["settings"]["margin"] > 0.15
+    visitor.click("Apply these settings")
+    shown(visitor, "Precision and recall in one")
+    assert "margin=0.15" not in visitor.page.url and "margin=" in visitor.page.url
+    assert str(library) not in visitor.text
+
+
+def test_sweeps_histograms_and_comparison(visit):
+    visitor = visit("evaluate?sweep=link_count")
+    bring(visitor, ("mine.zip", zipped(sign_files(2))), "set-zip")
+    for step, button, words in [
+        ("Sweep", "Sweep", "No value does better"),
+        ("Attributes", "Measure every group", "Strong: from"),
+        ("Tests off", "Switch each off", "One threshold: the weak"),
+        ("Compare", "Compare them", "Of 2 pictures"),
+    ]:
+        visitor.click(step, "radio")
+        visitor.click(button)
+        shown(visitor, words)
+
+
+def test_a_saved_run_opens_and_takes_its_pictures_when_they_come(visit):
+    files = sign_files(2)
+    saved = run_to_json(run := evaluate(files))
+    visitor = visit("evaluate", width=390)
+    bring(visitor, ("run.json", saved[:-99]), "set-run")
+    assert "run.json is not a saved run, or is damaged." in visitor.text
+    bring(visitor, ("run.json", saved), "set-run")
+    assert f"{run.scores['deteval'].counts.f:.1f}%" in visitor.text
+    assert "holds no pictures" in visitor.text and "Open in Find text" not in visitor.text
+    bring(visitor, ("mine.zip", zipped({f"wrap/{name}": data for name, data in files.items()})), "set-zip")
+    visitor.click("Scores", "radio")
+    assert "Open in Find text" in visitor.text
+    assert visitor.page.evaluate("document.querySelector('[data-testid=stMain]').scrollWidth") <= 390
