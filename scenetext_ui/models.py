@@ -42,14 +42,14 @@ def model_choice(script: str = "") -> Model:
                 st.session_state["model.loaded"] = load_model(upload[1], upload[0])
             link.put("model", LOADED)
         if link.get("model") in {TRAINED, LOADED} - own_models().keys():
-            st.info("The link names a model of someone's own, which is not here. **File** loads one.")
+            st.info("The link names a private model, which is not here. **Your own** loads its file.")
     own = own_models()
     options = _SHIPPED | {origin: f"Yours, {origin}: {model.name[-40:]}" for origin, model in own.items()}
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         name = link.choice(
             "Alphabet", options, "model", st.selectbox, script if script in _SHIPPED else DEFAULT_MODEL
         )
-        menu = st.popover("File", icon=":material/folder_open:", key="model-file", on_change="rerun")
+        menu = st.popover("Your own", icon=":material/folder_open:", key="model-file", on_change="rerun")
         if menu.open:
             with menu:
                 st.markdown("Load a model made on the Codebooks page or by `scenetext train`.")

@@ -61,15 +61,16 @@ def _crop_source() -> CropSet | None:
             if files := visit.take_uploads(source):
                 st.session_state.pop("crops.own", None)
                 st.session_state["crops.own"] = _opened(files)
-        st.file_uploader(
+        st.container(key="crop-upload").file_uploader(
             "One folder a class, named after it, with 15 or more pictures of that character in each",
             None if source == "folder" else ["zip"],
             accept_multiple_files="directory" if source == "folder" else True,
             key=visit.upload_key(source),
             max_upload_size=MAX_UPLOAD_MB,
         )
-        if (crops := st.session_state.get("crops.own")) is None:
+        if "crops.own" not in st.session_state:
             return None
+        crops = st.session_state["crops.own"]
     classes = crops.classes
     names = ", ".join(name[:20] for name in classes[:30]) + (" …" if len(classes) > 30 else "")
     found = f"{counted(len(crops.crops), 'crop')} in {counted(len(classes), 'class', 'classes')}"

@@ -34,7 +34,10 @@ def characters_of(reading: Reading) -> list[ReadCharacter]:
 
 def layers(reading: Reading, picked: ReadCharacter | None) -> list[Layer]:
     lines, characters = [line for line in reading.lines if line.is_read], characters_of(reading)
-    about = {"Text": [it.text for it in characters], "Confidence": [it.confidence for it in characters]}
+    about: dict[str, list] = {
+        "Text": [it.text for it in characters],
+        "Confidence": [it.confidence for it in characters],
+    }
     return [
         Layer("Read", [it.polygon for it in lines], theme.FOUND, values={"Text": [it.text for it in lines]}),
         Layer("Found but not read", _unread(reading), theme.WEAK),
@@ -66,7 +69,9 @@ def text_panel(reading: Reading) -> None:
 def _unread(reading: Reading) -> list[Array]:
     """Whole lines, and the words that were left out of the other lines."""
     words = (word for line in reading.lines if line.is_read for word in line.words)
-    return [part.polygon for part in (*reading.lines, *words) if not part.is_read]
+    return [it.polygon for it in reading.lines if not it.is_read] + [
+        it.polygon for it in words if not it.is_read
+    ]
 
 
 def _downloads(reading: Reading) -> None:

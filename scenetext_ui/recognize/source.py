@@ -85,7 +85,7 @@ def _picked(boxes: Array, contrast: Array, in_text: Array) -> list[int]:
     """One region or none: the sharpest at the spot, those of text first. With no spot, the tallest."""
     if (point := spot.current()) is None:
         return in_text[np.argsort(boxes[in_text, 1] - boxes[in_text, 3])[:1]].tolist()
-    holds = (boxes[:, :2] <= point).all(axis=1) & (boxes[:, 2:] >= point).all(axis=1)
+    holds = np.asarray(((boxes[:, :2] <= point) & (boxes[:, 2:] >= point)).all(axis=1))
     if not len(rows := in_text[holds[in_text]]):
         # A sign's board is sharp too, but much larger than anything written on it.
         sides = (boxes[:, 2:] - boxes[:, :2]).max(axis=1)

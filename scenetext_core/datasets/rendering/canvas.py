@@ -39,7 +39,7 @@ class Scene:
 
 class Canvas:
     def __init__(self, background: Array) -> None:
-        self.pixels = np.array(background, np.uint8, order="C")
+        self.pixels: Array = np.array(background, np.uint8, order="C")
         self.mask = np.zeros(background.shape[:2], bool)
         self.lines: list[RenderedLine] = []
 

@@ -95,7 +95,7 @@ def japanese() -> Scene:
     street.write(board, "手打ちそば", "ipaexg", 108, BLACK, "japanese", 0.04, is_column=True)
     across, down = np.meshgrid(np.linspace(-1, 1, 210), np.linspace(-1, 1, 450))
     glow = 1.2 - 0.6 * across**2 - 0.3 * down**2
-    paper = shaded(street.ribbed(210, 450, (208, 52, 36), 9) // 2 + np.uint8((104, 26, 18)), glow)
+    paper = shaded(street.ribbed(210, 450, (208, 52, 36), 9) // 2 + np.array((104, 26, 18), np.uint8), glow)
     street.slab(370, -330, plaster(street.rng, 6, 300, BLACK))
     street.slab(370, -30, plaster(street.rng, 100, 480, BLACK))
     lantern = street.slab(370, -30, paper, 18, shape=rounded(210, 450, 100))

@@ -50,7 +50,7 @@ def random_scene(
     for polygon in avoid:
         cv2.fillPoly(taken, [np.round(polygon).astype(np.int32)], 1)
     for _ in range(rng.integers(2, 6)):
-        script = scripts[rng.integers(len(scripts))]
+        script = scripts[int(rng.integers(len(scripts)))]
         layout = _weighted(rng, {name: LAYOUTS[name] for name in layouts})
         ink = _weighted(rng, {name: INKS[name] for name in inks})
         _add_block(rng, canvas, taken, script, random_font(rng, script, held_out_fonts), layout, ink)
@@ -85,7 +85,7 @@ def dense_page(
     for row in range(rows):
         words = [random_text(rng, script, 1).lower() for _ in range(width // em)]
         reach = np.cumsum([font.at(em).getlength(word) + 0.36 * em for word in words])
-        line = letter(" ".join(words[: max(1, np.searchsorted(reach, 0.84 * width))]), script, font, em)
+        line = letter(" ".join(words[: max(1, int((reach < 0.84 * width).sum()))]), script, font, em)
         place = page.moved(line.size[0] / 2 - 0.42 * width, (row - (rows - 1) / 2) * pitch)
         canvas.write(line, place, (34, 32, 36))
     return replace(canvas.scene(), pixels=photograph(rng, canvas.pixels, 0.06, 0.6, 2, quality=88))
@@ -141,7 +141,8 @@ def _add_block(
         ground = rng.uniform(70, 190, 3) if ink == "color-only" else _sign_color(rng)
         _paint_sign(rng, canvas, place, extent, margin, ground)
     color = _contrasting(rng, ground, ink)
-    opacity = np.clip(0.85 + 0.15 * clouds(rng, *taken.shape[::-1], 24, 3), 0, 1) if ink == "faded" else 1.0
+    height, width = taken.shape
+    opacity = np.clip(0.85 + 0.15 * clouds(rng, width, height, 24, 3), 0, 1) if ink == "faded" else 1.0
     top, alignment = -depth / 2, rng.integers(2)
     for line in lines:
         spot = place.moved(alignment * (line.size[0] - length) / 2, top + line.size[1] / 2)
@@ -155,7 +156,7 @@ def _letter_block(rng: Generator, script: str, font: Font, em: int, layout: str)
     if layout == "single" and script not in JOINED_SCRIPTS:
         return [letter(random_character(rng, script), script, font, em)]
     is_column = layout == "column" and script in _COLUMN_SCRIPTS
-    spacing = rng.uniform(0, 0.08) * rng.integers(2)
+    spacing = rng.uniform(0, 0.08) * int(rng.integers(2))
     if layout == "spaced" and script not in (*JOINED_SCRIPTS, "thai"):
         spacing = rng.uniform(0.3, 1.4 if script in _COLUMN_SCRIPTS else 0.7)
     rows = {"stacked": rng.integers(2, 5), "slanted": rng.integers(1, 3), "column": rng.integers(1, 3)}
@@ -189,7 +190,8 @@ def _free_place(
         if not (window & stencil).any():
             window |= stencil
             rows, columns = np.nonzero(stencil[::3, ::3])
-            moved = Placement.at(*(corner - low), angle, scale, tuple(tilt)).bent(curvature)
+            x, y = corner - low
+            moved = Placement.at(x, y, angle, scale, tuple(tilt)).bent(curvature)
             return moved, (3 * rows + corner[1], 3 * columns + corner[0])
     return None
 

@@ -43,7 +43,7 @@ class Street:
     ) -> Placement:
         """Something standing `lift` pixels proud of the wall, with its edge and shadow; returns its face."""
         place = self.view.moved(x, y, angle)
-        shape = rounded(*face.shape[1::-1], 2) if shape is None else shape
+        shape = rounded(face.shape[1], face.shape[0], 2) if shape is None else shape
         if lift:
             shadow = cv2.GaussianBlur(np.pad(shape, round(3 * lift)), (0, 0), 0.6 * lift)
             self.canvas.paint(shadow, place.moved(0.7 * lift, 1.3 * lift), (6, 6, 14), 0.6)

@@ -12,7 +12,7 @@ from scenetext_core.geometry import Array
 
 def clouds(rng: Generator, width: int, height: int, grain: float, octaves: int = 4) -> Array:
     """Smooth noise of about unit spread, whose largest features are `grain` pixels wide."""
-    field = np.zeros((2, 2), np.float32)
+    field: Array = np.zeros((2, 2), np.float32)
     for octave in range(octaves):
         cell = max(grain / 2**octave, 1)
         shape = int(height / cell) + 2, int(width / cell) + 2

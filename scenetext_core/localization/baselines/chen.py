@@ -60,7 +60,7 @@ def find_letters(
     zoom = np.divide((picture.width, picture.height), gray.shape[::-1])
     runs, labels = [], []
     for polarity in polarities:
-        plane = {"dark": gray, "bright": ~gray}[polarity]
+        plane = {"dark": gray, "bright": 255 - gray}[polarity]
         mask = pruned(_mser_mask(plane, settings), plane, edges, settings.prune_reach)
         letters, label = _measured(mask)
         runs.append(Run(letters, zoom))
@@ -127,7 +127,7 @@ def _measured(mask: Array) -> tuple[Letters, Array]:
     box = np.hstack([stats[numbers, :2], stats[numbers, :2] + stats[numbers, 2:4]])
     patches, hulls, holes = [], [], []
     for number, (left, top, right, bottom) in zip(numbers, box, strict=True):
-        patches.append(patch := cv2.compare(label[top:bottom, left:right], int(number), cv2.CMP_EQ))
+        patches.append(patch := (label[top:bottom, left:right] == number) * np.uint8(255))
         contours, _ = cv2.findContours(patch, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE, offset=(left, top))
         corners = (np.concatenate(contours) + _PIXEL_CORNERS).reshape(-1, 2).astype(np.int32)
         hulls.append(cv2.convexHull(corners)[:, 0])

@@ -1,0 +1,66 @@
+import json
+
+import numpy as np
+from playwright.sync_api import expect
+
+from scenetext_core.datasets.samples import sample_characters, sample_named
+from scenetext_core.recognition.pipeline import recognize
+from scenetext_core.recognition.settings import MatchSettings
+from tests.ui.lettered import lettered
+
+
+def answer(visitor):
+    return visitor.keyed("answer").get_by_role("status").inner_text()
+
+
+def test_the_sliders_change_the_votes_as_the_core_does_and_the_link_carries_them(visit):
+    crop = sample_characters()[0].picture
+    visitor = visit("recognize")
+    assert answer(visitor).startswith("R") and "A to Z" in visitor.text
+    assert visitor.keyed("top-five").locator("tr").count() == 1 + 5
+
+    visitor.click("OAP", "radio")
+    assert f"{recognize(crop, matcher='oap').candidates[0].score} votes" in answer(visitor)
+    before = answer(visitor)
+    visitor.slide("setting-match_radius", 0)
+    tight = recognize(crop, matcher="oap", settings=MatchSettings(radius=0.02))
+    assert before != answer(visitor) and f"{tight.candidates[0].score} votes" in answer(visitor)
+
+    visitor.click_picture("crop", 130, 130)
+    assert "this keypoint's nearest prototype" in visitor.keyed("story").inner_text()
+    assert answer(visit(visitor.page.url.split("/", 3)[3])) == answer(visitor)
+
+
+def test_a_thai_sample_brings_the_thai_model(visit):
+    visitor = visit("recognize?character=ษ")
+    assert answer(visitor).startswith("ษ") and "Thai consonants" in visitor.text
+
+
+def test_a_character_is_picked_from_the_photo(visit):
+    labels = json.loads(sample_named("bakery").path.with_suffix(".json").read_text("utf-8"))["shapes"]
+    top_left, top_right, _, bottom_left = np.array(
+        next(it for it in labels if it["description"] == "OPEN")["points"]
+    )
+    visitor = visit("recognize?from=photo")
+    visitor.click_picture("photo", *((top_left + bottom_left) / 2 + 0.9 * (top_right - top_left)))
+    assert answer(visitor).startswith("N")
+
+
+def test_uploaded_crops_good_blank_and_broken(visit):
+    visitor = visit("recognize?from=upload")
+    visitor.upload(("**k** <b>.png", lettered("K")), within="compact-crop")
+    assert answer(visitor).upper().startswith("K") and "**k** <b>.png" in visitor.text
+    visitor.upload(("blank.png", lettered(" ")), within="compact-crop")
+    assert "Not sure" in answer(visitor)
+    visitor.click("OAP", "radio")
+    assert "No guess" in answer(visitor)
+    visitor.upload(("notes.png", b"not a picture"), within="compact-crop")
+    assert "notes.png is not a picture" in visitor.text
+
+
+def test_the_detector_follows_its_sliders(visit):
+    visitor = visit("recognize?recognize=detector&cluster_match_distance=400&cluster_min_neighbors=0")
+    assert "They form" in visitor.text
+    visitor.slide("setting-cluster_match_distance", 0)
+    visitor.slide("setting-cluster_min_neighbors", 1)
+    expect(visitor.page.get_by_test_id("stMain")).to_contain_text("To find something")
