@@ -5,8 +5,9 @@ from playwright.sync_api import expect
 
 from scenetext_core.datasets.samples import sample_characters, sample_named
 from scenetext_core.recognition.pipeline import recognize
-from scenetext_core.recognition.settings import MatchSettings
+from scenetext_core.recognition.settings import MatchSettings, TextualitySettings
 from tests.ui.lettered import lettered
+from tests.ui.wire import WireVisitor
 
 
 def answer(visitor):
@@ -64,3 +65,25 @@ def test_the_detector_follows_its_sliders(visit):
     visitor.slide("setting-cluster_match_distance", 0)
     visitor.slide("setting-cluster_min_neighbors", 1)
     expect(visitor.page.get_by_test_id("stMain")).to_contain_text("To find something")
+
+
+def test_every_slider_at_both_ends_and_mangled_links_still_give_a_page(server):
+    links = [
+        f"recognize?{view}&{prefix}{name}={end}"
+        for view, prefix, settings in (
+            ("matcher=grid", "match_", MatchSettings),
+            ("recognize=detector", "cluster_", TextualitySettings),
+        )
+        for name, about in settings.described().items()
+        for end in (about.low, about.high)
+    ]
+    links += [
+        "recognize?model=../nonesuch&matcher=x&rival=9&character=%00&match_ratio=nan",
+        "recognize?from=photo&spot=999999_0",
+        "read?spot=-1_x&picture=y&model=loaded",
+        "codebooks?set=..&result=maps&class=9999",
+        "codebooks?result=confusions&first=oap&second=oap",
+        "codebooks?codebooks=train&k=1e9&codebook_location_clusters=0",
+    ]
+    with WireVisitor(server.url) as visitor:
+        assert {link: visitor.errors for link in links if visitor.open(link).errors} == {}
