@@ -23,7 +23,7 @@ from scenetext_core.evaluation.report import export_files
 from scenetext_core.evaluation.runs import Recipe, Run
 from scenetext_core.localization.settings import PRESETS, settings_to_json
 
-_ROWS_SHOWN = 10
+_ROWS_SHOWN, _PROBLEMS_SHOWN = 10, 100
 
 
 @dataclass(frozen=True)
@@ -157,8 +157,12 @@ def _printable(value: object) -> str:
 
 
 def _report(problems: Sequence[Problem]) -> None:
-    for problem in problems:
+    for problem in problems[:_PROBLEMS_SHOWN]:
         typer.echo(_printable(problem.message), err=True)
+    if len(problems) > _PROBLEMS_SHOWN:
+        typer.echo(
+            f"{len(problems) - _PROBLEMS_SHOWN:,} more were left out: --json lists them all.", err=True
+        )
 
 
 def _write(path: Path, content: bytes) -> None:

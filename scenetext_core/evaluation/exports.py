@@ -53,7 +53,7 @@ def picture_row(run: Run, item: Item, protocol: str) -> dict[str, Any]:
 
 def outline_rows(record: Record, protocol: str) -> list[dict[str, Any]]:
     """One photo's labels and detections, each found, split, missed, right, false or ignored."""
-    result = record.match(protocol)
+    result, causes = record.match(protocol), iter(record.causes(protocol))
     rows: list[dict[str, Any]] = []
     for index, (polygon, credit) in enumerate(zip(result.targets, result.target_credit, strict=True)):
         row: dict[str, Any] = {
@@ -62,10 +62,9 @@ def outline_rows(record: Record, protocol: str) -> list[dict[str, Any]]:
             "polygon": polygon,
         }
         if protocol != "paper_line":
-            label = record.labels[index]
-            row["text"] = label.text
-            if label.cause and credit == 0:
-                row["cause"] = str(label.cause)
+            row["text"] = record.labels[index].text
+        if credit == 0:
+            row["cause"] = str(next(causes, ""))
         rows.append(row)
     for (outline, line), credit in zip(record.outlines(protocol), result.outline_credit, strict=True):
         row = {"kind": "detection", "outcome": _outcome(credit, "right", "false"), "polygon": outline.points}

@@ -8,9 +8,12 @@ import numpy as np
 import shapely
 
 from scenetext_core.datasets.labels import Character, Label
+from scenetext_core.errors import InputError
 from scenetext_core.geometry import Array
 
 _REPEAT_IOU = 0.8
+# Each is far above a dense page of text. Untangling a scribble takes the square of its points.
+_MOST_PAIRS, _MOST_MEETING_PAIRS, _MOST_CROSSING_POINTS = 10_000_000, 200_000, 64
 
 
 def to_shapes(polygons: Sequence[Array]) -> Array:
@@ -20,20 +23,29 @@ def to_shapes(polygons: Sequence[Array]) -> Array:
         owners = np.repeat(np.arange(len(whole)), [len(polygons[i]) for i in whole])
         points = np.concatenate([polygons[i] for i in whole], dtype=float)
         shapes[whole] = shapely.polygons(shapely.linearrings(points, indices=owners))
-    if (invalid := ~shapely.is_valid(shapes)).any():
-        shapes[invalid] = shapely.buffer(shapely.make_valid(shapes[invalid]), 0)
+    for i in np.flatnonzero(~shapely.is_valid(shapes)):
+        thinned = polygons[i][:: -(-len(polygons[i]) // _MOST_CROSSING_POINTS)]
+        shapes[i] = shapely.make_valid(shapely.Polygon(thinned)).buffer(0)
     return shapes
 
 
 def meeting(first: Array, second: Array) -> tuple[Array, Array, Array]:
     """(i, j, shared area) for each pair of shapes whose bounding boxes meet."""
-    rows, columns = shapely.STRtree(second).query(first)
+    rows, columns = _near_pairs(first, second)
     return rows, columns, shapely.area(shapely.intersection(first[rows], second[columns]))
 
 
+def _near_pairs(first: Array, second: Array) -> Array:
+    if len(first) * len(second) <= _MOST_PAIRS:
+        pairs = shapely.STRtree(second).query(first)
+        if pairs.shape[1] <= _MOST_MEETING_PAIRS:
+            return pairs
+    raise InputError(f"A picture has too many outlines to match: {len(first):,} against {len(second):,}.")
+
+
 def shared_areas(first: Array, second: Array) -> Array:
-    areas = np.zeros((len(first), len(second)))
     rows, columns, shared = meeting(first, second)
+    areas = np.zeros((len(first), len(second)))
     areas[rows, columns] = shared
     return areas
 
@@ -85,7 +97,7 @@ def counted_detections(shapes: Array, ignored_shapes: Array, ignored_share: floa
 def first_of_repeats(shapes: Array) -> Array:
     """False for each shape that nearly coincides with an earlier one that stands."""
     stands, areas = np.ones(len(shapes), bool), shapely.area(shapes)
-    later, earlier = shapely.STRtree(shapes).query(shapes)
+    later, earlier = _near_pairs(shapes, shapes)
     alike = np.minimum(areas[later], areas[earlier]) > _REPEAT_IOU * np.maximum(areas[later], areas[earlier])
     later, earlier = (indices[alike & (earlier < later)] for indices in (later, earlier))
     shared = shapely.area(shapely.intersection(shapes[later], shapes[earlier]))

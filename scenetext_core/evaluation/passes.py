@@ -70,7 +70,9 @@ def _attempt(function: Callable[[Labeled], Result], picture: Labeled | Problem) 
     try:
         return function(picture)
     except InputError as error:
-        return Problem(name, str(error), is_refused_picture=True)
+        return Problem(
+            name, str(error) if name in str(error) else f"{name}: {error}", is_refused_picture=True
+        )
     except Exception:
         log.exception("Scoring a picture failed")
         return Problem(

@@ -14,6 +14,7 @@ from scenetext_core.evaluation.protocols import PROTOCOLS, Match, match
 from scenetext_core.geometry import Array, TextLine
 
 _MOST_LINES = 20_000
+_PLACE_ALONE = {"word_read": "word_iou", "line_read": "iou"}
 _Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 _Side = Annotated[int, Field(ge=1, le=250_000_000)]
 
@@ -55,6 +56,13 @@ class LabelRecord(Outline):
     missed: list[str] = []
     cause: Cause | None = None
 
+    def cause_under(self, protocol: str) -> Cause | None:
+        """What lost it, if it was missed and the method can tell."""
+        if _by_outlines(protocol) not in self.missed:
+            return None
+        is_misread = protocol in _PLACE_ALONE and _PLACE_ALONE[protocol] not in self.missed
+        return Cause(stage="reading", reason="found, but misread") if is_misread else self.cause
+
 
 class CharacterRecord(Outline):
     word: int
@@ -69,6 +77,7 @@ class Record(Model):
     height: _Side
     lines: list[FoundLine] = Field(default=[], max_length=_MOST_LINES)
     labels: list[LabelRecord] = Field(default=[], max_length=MAX_LABELS)
+    missed_lines: list[LabelRecord] = Field(default=[], max_length=MAX_LABELS)  # under `paper_line`
     characters: list[CharacterRecord] = Field(default=[], max_length=MAX_LABELS)
     label: str = ""
     text: str = ""
@@ -83,6 +92,11 @@ class Record(Model):
             CharacterRecord(polygon=c.polygon.tolist(), text=c.text, word=c.word, ignored=c.ignored)
             for c in photo.characters or ()
         ]
+
+    def causes(self, protocol: str) -> list[Cause]:
+        """One for each miss, in order."""
+        causes = (label.cause_under(protocol) for label in self.labels + self.missed_lines)
+        return [cause for cause in causes if cause]
 
     @cached_property
     def truth(self) -> Truth:
@@ -104,7 +118,10 @@ class Record(Model):
         return [(part, line) for line in self.lines for part in (as_words and line.words) or [line]]
 
     def match(self, protocol: str) -> Match:
-        """The pixel measure has no hits or misses of its own, so `cover`'s stand in for them."""
-        protocol = "cover" if protocol == "pixel" else protocol
         texts = [outline.text for outline, _ in self.outlines(protocol)]
-        return match(protocol, self.truth, self.text_lines, texts)
+        return match(_by_outlines(protocol), self.truth, self.text_lines, texts)
+
+
+def _by_outlines(protocol: str) -> str:
+    """The pixel measure has no hits or misses of its own, so `cover`'s stand in for them."""
+    return "cover" if protocol == "pixel" else protocol

@@ -71,7 +71,7 @@ class Recipe:
         if not self.cropped:
             used["method"] = self.method
         if self.uses_settings:
-            used["settings"] = json.loads(settings_to_json(self.settings))["settings"]
+            used["settings"] = json.loads(settings_to_json(self.settings.changed({})))["settings"]
         if self.task != "detect":
             used["model"] = self.model
         if self.task == "recognize":
@@ -153,10 +153,9 @@ class Run:
     def causes(self, protocol: str) -> list[dict[str, Any]]:
         """How many missed labels each stage and reason account for, most first."""
         tally = Counter(
-            (label.cause.stage, label.cause.reason)
+            (cause.stage, cause.reason)
             for item in self.scored(protocol)
-            for label in item.record().labels
-            if label.cause and protocol in label.missed
+            for cause in item.record().causes(protocol)
         )
         return [{"stage": stage, "reason": reason, "labels": n} for (stage, reason), n in tally.most_common()]
 

@@ -1,6 +1,7 @@
 """Running a recipe on one labeled picture. This is the function that workers and Dask are given."""
 
 from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,16 +11,15 @@ from scenetext_core.evaluation.counts import Counts
 from scenetext_core.evaluation.methods import detection_record
 from scenetext_core.evaluation.pixels import PixelTruth
 from scenetext_core.evaluation.protocols import folded
-from scenetext_core.evaluation.records import Cause, Record
+from scenetext_core.evaluation.records import Cause, LabelRecord, Record
 from scenetext_core.evaluation.runs import Item, Recipe
 from scenetext_core.images import Picture
 from scenetext_core.localization.pipeline import localize
 from scenetext_core.localization.result import Localization
+from scenetext_core.localization.why.diagnosis import diagnose
 
 if TYPE_CHECKING:
     from scenetext_core.recognition.model import Model
-
-_MISREAD = Cause(stage="reading", reason="found, but misread")
 
 
 def protocols_for(photo: LabeledPhoto, recipe: Recipe) -> list[str]:
@@ -54,11 +54,16 @@ def score_photo(recipe: Recipe, photo: LabeledPhoto) -> Item:
             continue
         result = record.match(protocol)
         counts[protocol] = result.counts
-        if protocol != "paper_line":
+        if protocol == "paper_line":
+            lost = compress(result.targets, result.target_credit == 0)
+            record.missed_lines = [LabelRecord(polygon=box.tolist(), missed=[protocol]) for box in lost]
+        else:
             for label, credit in zip(record.labels, result.target_credit, strict=True):
                 label.missed += [protocol] * bool(credit == 0)
-    if found:
-        _add_causes(record, found)
+    for label in record.labels + record.missed_lines:
+        if found and label.missed:
+            loss = diagnose(found, label.points)
+            label.cause = Cause(stage=loss.stage, reason=loss.reason)
     return Item.of(photo.name, counts, record)
 
 
@@ -99,7 +104,3 @@ def _read(recipe: Recipe, picture: Picture, found: Localization | None) -> dict[
     from scenetext_core.reading.pipeline import read
 
     return read(picture, model_of(recipe), recipe.cropped, found.lines if found else None).to_json()
-
-
-def _add_causes(record: Record, found: Localization) -> None:
-    pass

@@ -104,4 +104,4 @@ def _worst_photos(bench: Bench, run: Run, protocol: str, causes: list[str]) -> N
 
 
 def _has(item: Item, protocol: str, cause: str) -> bool:
-    return any(protocol in label.missed and str(label.cause) == cause for label in item.record().labels)
+    return cause in map(str, item.record().causes(protocol))

@@ -1,6 +1,7 @@
 import json
 import tracemalloc
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -31,9 +32,19 @@ def test_a_run_scores_what_detect_finds(signs, run):
 
 def test_every_miss_has_a_cause(signs, run):
     (bare,) = run.causes("cover")
-    assert (bare["stage"].lower(), bare["labels"]) == ("regions", 1)
+    assert (bare["stage"], bare["labels"]) == ("regions", 1)
     strict = evaluate(signs, run.recipe.settings.changed({"polarity": "light"}), jobs=1)
     assert sum(cause["labels"] for cause in strict.causes("cover")) == 9
+
+
+def test_character_boxes_bring_the_papers_line_measure():
+    pixels, _, (left, top, right, bottom) = sign("HOUSE")
+    edges = np.linspace(left, right, 6).astype(int)
+    rows = [f'0 0 0 0 0 {start} {top} {end} {bottom} "x"' for start, end in pairwise(edges)]
+    rows += ["", '0 0 0 0 0 420 250 460 290 "x"']
+    run = evaluate({"a.png": png(pixels), "a_GT.txt": "\n".join(rows).encode()})
+    assert run.scores["paper_line"].counts == Counts(1, 2, 1, 1)
+    assert [(cause["stage"], cause["labels"]) for cause in run.causes("paper_line")] == [("regions", 1)]
 
 
 def test_a_corrupt_photo_is_reported_and_the_rest_are_scored():
@@ -124,7 +135,7 @@ def test_reading_needs_the_place_and_the_text():
     run = evaluate(files, task="read", jobs=1)
     assert (run.protocol, run.scores["word_iou"].counts.recalled) == ("word_read", 3)
     assert run.scores["word_read"].counts == Counts(2, 4, 2, 3)
-    assert {"stage": "Reading", "reason": "found, but misread", "labels": 1} in run.causes("word_read")
+    assert {"stage": "reading", "reason": "found, but misread", "labels": 1} in run.causes("word_read")
 
 
 def test_a_comparison_lists_the_photos_that_changed(signs, run):

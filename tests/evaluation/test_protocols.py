@@ -4,6 +4,7 @@ import shapely
 from scipy.stats import bootstrap
 
 from scenetext_core.datasets.labels import Character, Label, upright_box
+from scenetext_core.errors import InputError
 from scenetext_core.evaluation.counts import Counts, as_table, gain_interval, intervals
 from scenetext_core.evaluation.overlap import Truth
 from scenetext_core.evaluation.protocols import match
@@ -64,6 +65,13 @@ def test_words_are_scored_where_the_protocol_says():
 def test_an_outline_that_crosses_itself_counts_for_what_it_encloses():
     bow_tie = span(0, 100)[[0, 2, 1, 3]]
     assert match("cover", Truth((Label(span(0, 100)),)), [TextLine(bow_tie, 1)]).counts == Counts(0, 1, 1, 1)
+
+
+def test_scribbles_are_thinned_and_heaps_of_outlines_refused():
+    scribble = np.random.default_rng(0).uniform(0, 100, (2000, 2))
+    assert 0 < shapely.get_num_coordinates(Truth((Label(scribble),)).shapes[0]) < 5000
+    with pytest.raises(InputError, match="too many outlines"):
+        score("iou", [(0, 100)] * 500, [(0, 100)] * 500)
 
 
 def test_cover_agrees_with_plain_unions():

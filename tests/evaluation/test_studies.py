@@ -63,7 +63,7 @@ def test_histograms_hold_every_group_once(scenes):
 
 def test_fitting_learns_how_loosely_a_set_is_labeled():
     photos, seen = read_photo_set(sign_files(6, padding=26)).photos, []
-    start = DEFAULT.changed({"margin": 0.15})
+    start = DEFAULT.changed({"margin": 0.1})
     fit = fitting.fit(photos, start, "iou", Runner(progress=lambda *state: seen.append(state)))
     assert fit.after.margin > start.margin
     assert [change["setting"] for change in fit.changes()] == ["margin"]

@@ -47,7 +47,7 @@ def test_from_an_upload_to_a_miss_in_find_text(visit):
 
 def test_long_work_outlasts_a_change_of_page_and_can_be_cancelled(visit, library):
     write(library / "loose", sign_files(6, padding=26))
-    visitor = visit("evaluate?set=library/loose&protocol=iou&step=fit&margin=0.15")
+    visitor = visit("evaluate?set=library/loose&protocol=iou&step=fit&margin=0.11")
     visitor.click("Fit thresholds")
     visitor.click("Cancel")
     expect(visitor.page.get_by_role("button", name="Fit thresholds")).to_be_enabled()
@@ -57,10 +57,10 @@ def test_long_work_outlasts_a_change_of_page_and_can_be_cancelled(visit, library
     visitor.click("Light", "radio")
     visitor.go_to("Evaluate")
     shown(visitor, "on the photos held back")
-    assert json.loads(visitor.download("Download them"))["settings"]["margin"] > 0.15
+    assert json.loads(visitor.download("Download them"))["settings"]["margin"] > 0.11
     visitor.click("Apply these settings")
     shown(visitor, "Precision and recall in one")
-    assert "margin=0.15" not in visitor.page.url and "margin=" in visitor.page.url
+    assert "margin=0.11" not in visitor.page.url and "margin=" in visitor.page.url
     assert str(library) not in visitor.text
 
 
