@@ -11,6 +11,7 @@ from scenetext_core.localization.regions import Regions
 from scenetext_core.localization.settings import LocalizationSettings
 
 LIMITS = ("link_distance", "link_color", "link_size", "link_stroke")
+MAX_NEIGHBORS = 64  # weighed for each region; without a bound, loose limits on noise give millions of pairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,12 +63,14 @@ def build_graph(
 
 def close_pairs(regions: Regions, first: Array, second: Array, limit: float) -> Array:
     """The pairs, one of each set of region numbers, whose SPD is within `limit`; each pair once."""
-    found = _close_pairs(
-        regions.box[first], regions.minor[first], regions.box[second], regions.minor[second], limit
-    )
-    pairs = np.column_stack([first[found[0::2]], second[found[1::2]]])
+    box, minor = regions.box, regions.minor
+    nearest = _nearest_boxes(box[first], minor[first], box[second], minor[second], limit)
+    rows, places = np.nonzero(nearest >= 0)
+    ours, theirs = first[rows], second[nearest[rows, places]]
     if first is second:
-        pairs = pairs[pairs[:, 0] < pairs[:, 1]]
+        ours, theirs = np.minimum(ours, theirs), np.maximum(ours, theirs)
+    codes = np.sort((ours * len(regions) + theirs)[ours != theirs])
+    pairs = np.column_stack(np.divmod(codes[np.diff(codes, prepend=-1) > 0], max(len(regions), 1)))
     return pairs[spatial_distances(regions, pairs) <= limit]
 
 
@@ -88,14 +91,17 @@ def _nearest_points(points: Array, pairs: Array) -> Array:
 
 
 @njit(cache=True, nogil=True)
-def _close_pairs(box: Array, minor: Array, other_box: Array, other_minor: Array, limit: float) -> Array:
-    """No two points are nearer than their boxes, so this is a quick superset, as a flat list."""
-    found = []
+def _nearest_boxes(box: Array, minor: Array, other_box: Array, other_minor: Array, limit: float) -> Array:
+    """For each box, the nearest others, padded with -1. No two points are nearer than their boxes."""
+    nearest, gaps = np.full((len(box), MAX_NEIGHBORS), -1), np.empty(MAX_NEIGHBORS)
     for i in range(len(box)):
+        gaps.fill(limit + 1e-4)
         for j in range(len(other_box)):
             gap_x = max(box[i, 0] - other_box[j, 2], other_box[j, 0] - box[i, 2])
             gap_y = max(box[i, 1] - other_box[j, 3], other_box[j, 1] - box[i, 3])
-            if max(gap_x, gap_y) <= limit * min(minor[i], other_minor[j]):
-                found.append(i)
-                found.append(j)
-    return np.array(found, np.int64)
+            gap, width, place = max(gap_x, gap_y), min(minor[i], other_minor[j]), MAX_NEIGHBORS - 1
+            if gap < gaps[place] * width:
+                while place and gap < gaps[place - 1] * width:
+                    gaps[place], nearest[i, place], place = gaps[place - 1], nearest[i, place - 1], place - 1
+                gaps[place], nearest[i, place] = gap / width, j
+    return nearest
