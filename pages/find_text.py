@@ -1,39 +1,59 @@
 import streamlit as st
 
-from scenetext_ui import finding, link, theme
-from scenetext_ui.find import changes, compare, files, panel, stages, tallies
+from scenetext_ui import finding, link, spot, theme
+from scenetext_ui.find import changes, compare, figures, files, panel, stages, story, tallies
 from scenetext_ui.pictures import picture_source
 from scenetext_ui.viewer import viewer
 
-with st.container(key="workbench"):
-    main, side = st.columns([2, 1], gap="medium")
+main, side = st.columns([2, 1], gap="medium")
 
 with main:
     theme.heading("Find text", "Click anywhere on the picture to learn why it is, or is not, text.")
     picture = picture_source()
-    with st.container(key="notes"):
+    with st.container():
         files.load_uploaded_settings()
         settings = finding.current_settings()
-    result = finding.localized(picture, settings)
-    before = changes.previous_result(result)
+    result, stage_name = finding.localized(picture, settings), stages.chosen_stage()
+    before, pick = changes.previous_result(result), story.picked(result, stage_name)
     stages.stage_buttons(result)
 
-    if (name := stages.chosen_stage()) == stages.COMPARE:
-        compare.side_by_side(result)
-    else:
-        stage = stages.STAGES[name]
-        layers = [*changes.change_layers(before, result, name), *stage.layers(result)]
+    if stage := stages.STAGES.get(stage_name):
+        marks = changes.change_layers(before, result, stage_name)
         viewer(
-            picture, layers, key="photo", alt=stage.summary(result), dim=stage.dim, zoom_with=picture.digest
+            picture,
+            [*marks, *stage.layers(result), *story.picked_layers(result, pick)],
+            key="photo",
+            alt=stage.summary(result),
+            dim=stage.dim,
+            marker=spot.current() if pick else None,
+            zoom_with=picture.digest,
+            on_click=spot.pick,
         )
         st.markdown(stage.summary(result))
+    else:
+        compare.side_by_side(result)
 
-with side, st.container(key="panel"):
-    panel.settings_panel(result)
-    files.files_menu(result)
+with side, st.container(key="side"):
+    with st.container(key="told"):
+        if pick:
+            with (card := st.container(border=True, key="story", gap="xsmall")):
+                story.story_card(pick)
+        elif not result.lines:
+            st.info(tallies.advice(result))
+    with st.container(key="panel"):
+        panel.settings_panel(result, pick.story.group if pick else None)
+        files.files_menu(result)
 
-views = {"funnel": "Where groups drop out", "groups": "Every group against every test"}
+with st.container():
+    if pick:
+        figures.up_close(result, pick.story)
+
+views = {"funnel": "Where groups drop out", "groups": "Every group's tests"}
 if link.choice("In numbers", views, "view", label_visibility="collapsed") == "funnel":
     tallies.funnel(result)
 else:
     tallies.group_table(result)
+
+if pick:
+    with card:  # last, as the search can take a second
+        story.remedy_offer(result, pick)

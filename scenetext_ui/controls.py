@@ -28,7 +28,8 @@ class Controls(Generic[S]):
 
     @property
     def settings(self) -> S:
-        changes = [(name, value) for name in self.described if (value := link.get(self.prefix + name))]
+        linked = link.get_all([self.prefix + name for name in self.described])
+        changes = [(name.removeprefix(self.prefix), value) for name, value in linked.items()]
         try:
             return _changed(self.defaults, tuple(changes))
         except InputError as error:
@@ -38,7 +39,8 @@ class Controls(Generic[S]):
 
     def change(self, changes: Mapping[str, Any]) -> None:
         for name, value in changes.items():
-            link.put(self.prefix + name, None if value == getattr(self.defaults, name) else value)
+            written = f"{value:.10g}" if isinstance(value, float) else value
+            link.put(self.prefix + name, None if value == getattr(self.defaults, name) else written)
 
     def reset(self) -> None:
         self.change({name: getattr(self.defaults, name) for name in self.described})

@@ -57,10 +57,9 @@ def localized(picture: Picture, settings: LocalizationSettings | None = None) ->
         with jobs.turn("Deciding", jobs.SLIDER_WORK):
             return decide(measurement, settings)
 
-    key = picture.digest, picture.name
-    if st.session_state.get("finding.picture") != key:
-        visit.drop("measurements", "results")
-        st.session_state["finding.picture"] = key
+    key, scratch = (picture.digest, picture.name), visit.scratch()
+    if scratch.get("picture") != key:
+        scratch.update(picture=key, measurements={}, results={})
     measurement = visit.kept("measurements", measuring_key(settings), measured, size=2)
     return visit.kept("results", settings, decided, size=2)
 

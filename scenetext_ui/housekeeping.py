@@ -1,29 +1,34 @@
 """What the server does apart from answering visitors: warming up, and clearing away what they left."""
 
+import asyncio
 import ctypes
-import gc
 import threading
 import webbrowser
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
 import streamlit as st
+from streamlit import runtime
 
-TIDY_EVERY_SECONDS = 20
+TIDY_EVERY_SECONDS = 10
 SWEEP_EVERY_SECONDS = 300
 
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
-    stopping = threading.Event()
-    threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
-    threading.Thread(target=_keep_house, args=(stopping,), name="housekeeping", daemon=True).start()
+    _in_background(_warm_up)
     if not st.get_option("server.headless"):
         host = st.get_option("server.address").replace("0.0.0.0", "127.0.0.1")
-        address = f"http://{host}:{st.get_option('server.port')}"
-        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        _in_background(lambda: webbrowser.open(f"http://{host}:{st.get_option('server.port')}"))
+    chores = asyncio.gather(_sweep_the_cache(), _release_ended_visits())
     yield
-    stopping.set()
+    chores.cancel()
+    with suppress(asyncio.CancelledError):
+        await chores
+
+
+def _in_background(work: Callable[[], object]) -> None:
+    threading.Thread(target=work, daemon=True).start()
 
 
 def _warm_up() -> None:
@@ -32,20 +37,24 @@ def _warm_up() -> None:
     warm_up()
 
 
-def _keep_house(stopping: threading.Event) -> None:
-    from scenetext_core import cache
+async def _sweep_the_cache() -> None:
+    def sweep() -> None:
+        from scenetext_core import cache
 
-    waited = 0
+        cache.sweep()
+
     while True:
-        if waited % SWEEP_EVERY_SECONDS == 0:
-            cache.sweep()
-        if stopping.wait(TIDY_EVERY_SECONDS):
-            return
-        waited += TIDY_EVERY_SECONDS
-        _release_memory()
+        _in_background(sweep)
+        await asyncio.sleep(SWEEP_EVERY_SECONDS)
 
 
-def _release_memory() -> None:
-    gc.collect()
-    with suppress(OSError):  # only glibc needs asking to hand freed memory back
-        ctypes.CDLL("libc.so.6").malloc_trim(0)
+async def _release_ended_visits() -> None:
+    """Left to itself, Streamlit keeps an expired session, with its picture, until another visitor leaves."""
+    sessions = runtime.get_instance()._session_mgr._session_storage._cache  # type: ignore[attr-defined]
+    while True:
+        await asyncio.sleep(TIDY_EVERY_SECONDS)
+        for _, ended in sessions.expire():
+            ended.session.shutdown()
+            ended.session.session_state.clear()
+        with suppress(OSError):  # only glibc needs asking to hand freed memory back
+            await asyncio.to_thread(ctypes.CDLL("libc.so.6").malloc_trim, 0)

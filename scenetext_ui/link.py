@@ -14,8 +14,14 @@ T = TypeVar("T")
 
 
 def get(name: str, default: str = "") -> str:
-    st.session_state.setdefault("link.read", set()).add(name)
-    return _values().get(name, default)
+    return get_all([name]).get(name, default)
+
+
+def get_all(names: Sequence[str]) -> dict[str, str]:
+    """The values of those of `names` that have one."""
+    st.session_state.setdefault("link.read", set()).update(names)
+    values = _values()
+    return {name: values[name] for name in names if name in values}
 
 
 def put(name: str, value: object | None) -> None:

@@ -1,7 +1,7 @@
 """What one visitor's session holds. It lives in memory only, and goes when the visit ends."""
 
 from collections.abc import Callable, Hashable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -9,18 +9,20 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 T = TypeVar("T")
 
 
+@st.cache_resource(scope="session", show_spinner=False)
+def scratch() -> dict[str, Any]:
+    """For what can be worked out again. It goes as soon as the visitor disconnects; the session lingers."""
+    return {}
+
+
 def kept(name: str, key: Hashable, compute: Callable[[], T], size: int = 1) -> T:
     """`compute()`, remembered for this visitor under the `size` keys of `name` that were used last."""
-    memory = st.session_state.setdefault(f"kept.{name}", {})
+    memories = scratch()
+    memory = memories.get(name, {})
     value = memory[key] if key in memory else compute()
     recent = [(other, held) for other, held in memory.items() if other != key]
-    st.session_state[f"kept.{name}"] = dict([*recent, (key, value)][-size:])
+    memories[name] = dict([*recent, (key, value)][-size:])
     return value
-
-
-def drop(*names: str) -> None:
-    for name in names:
-        st.session_state.pop(f"kept.{name}", None)
 
 
 def upload_key(name: str) -> str:

@@ -5,12 +5,11 @@ from typing import Literal
 
 import numpy as np
 import shapely
-import streamlit as st
 
 from scenetext_core.evaluation.overlap import meeting, to_shapes
 from scenetext_core.geometry import Array
 from scenetext_core.localization.result import Localization
-from scenetext_ui import theme
+from scenetext_ui import theme, visit
 from scenetext_ui.find.layers import links_only_in
 from scenetext_ui.theme import Style
 from scenetext_ui.viewer import Layer
@@ -24,12 +23,12 @@ APPEARED, VANISHED = Style(theme.WHITE, "solid", 3.5), Style(theme.PINK, "dashed
 
 def previous_result(result: Localization) -> Localization | None:
     """The result on this picture before the settings last changed."""
-    before, latest = st.session_state.get("changes.results", (None, None))
+    before, latest = visit.scratch().get("changes", (None, None))
     if latest is None or latest.picture.digest != result.picture.digest:
         before = None
     elif latest.settings != result.settings:
         before = latest
-    st.session_state["changes.results"] = before, result
+    visit.scratch()["changes"] = before, result
     return before
 
 

@@ -55,7 +55,7 @@ def lines_csv(result: Localization) -> bytes:
 
 
 _FILES: dict[str, tuple[str, Callable[[Localization], bytes]]] = {
-    "Picture": ("-found.jpg", drawn_picture),
+    "Drawn picture": ("-found.jpg", drawn_picture),
     "JSON": ("-lines.json", lambda result: json.dumps(result.to_json()).encode()),
     "CSV": ("-lines.csv", lines_csv),
     "Crops": ("-crops.zip", crops),
@@ -66,6 +66,7 @@ _FILES: dict[str, tuple[str, Callable[[Localization], bytes]]] = {
 def load_uploaded_settings() -> None:
     with reporting_bad_input():
         if upload := visit.take_upload("settings"):
+            st.session_state["files"] = False
             finding.use_settings(settings_from_json(upload[1], upload[0]))
 
 

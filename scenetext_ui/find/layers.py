@@ -49,11 +49,12 @@ def links_only_in(links: Array, others: Array) -> Array:
     return links[~np.isin(codes, other_codes)]
 
 
-def region_layer(name: str, result: Localization, wanted: Array, style: Style, **looks: Any) -> Layer:
+def region_values(result: Localization, wanted: Array) -> dict[str, Array]:
     regions = result.regions
     values = {
         "Area, px": regions.area[wanted],
         "Length, px": regions.major[wanted],
+        "Width, px": regions.minor[wanted],
         "Stroke width, px": regions.stroke[wanted],
         "Extent": regions.extent[wanted],
         "Solidity": regions.solidity[wanted],
@@ -61,6 +62,11 @@ def region_layer(name: str, result: Localization, wanted: Array, style: Style, *
     }
     if "region_score" in result.selection.values:
         values[LABELS["region_score"]] = result.selection.values["region_score"][wanted]
+    return values
+
+
+def region_layer(name: str, result: Localization, wanted: Array, style: Style, **looks: Any) -> Layer:
+    values = region_values(result, wanted)
     return Layer(name, region_outlines(result, wanted), style, values=values, scale=result.scale, **looks)
 
 

@@ -1,7 +1,5 @@
 """The panel of settings: the plain controls, Table I, and the rest."""
 
-from urllib.parse import quote
-
 import numpy as np
 import streamlit as st
 
@@ -28,7 +26,7 @@ _SECTIONS = {
 _TABLE_SECTIONS = ("Graph", "Cascade", "Rescue")
 
 
-def settings_panel(result: Localization) -> None:
+def settings_panel(result: Localization, picked_group: int | None) -> None:
     controls = finding.current_controls()
     _presets(result.settings, controls.defaults)
     panel = link.choice("Settings", _PANELS, "panel", width="stretch", label_visibility="collapsed")
@@ -46,7 +44,7 @@ def settings_panel(result: Localization) -> None:
                 continue
             with box:
                 if section == "Cascade":
-                    _cascade(controls, result)
+                    _cascade(controls, result, picked_group)
                     continue
                 for name, about in in_use.items():
                     if about.group == section:
@@ -76,15 +74,18 @@ def _presets(settings: LocalizationSettings, base: LocalizationSettings) -> None
     st.caption(about + (f"; {counted(changed, 'setting')} changed." if changed else "."))
 
 
-def _cascade(controls: Controls[LocalizationSettings], result: Localization) -> None:
-    st.caption("The gray bars count this photo's groups; the darker ones pass.")
+def _cascade(controls: Controls[LocalizationSettings], result: Localization, picked: int | None) -> None:
+    needle = "" if picked is None else " The orange needle is the group you picked."
+    st.caption(f"The gray bars count this photo's groups; the bolder ones pass.{needle}")
     backgrounds = []
     for test in result.cascade.tests:
         values = result.attributes(test.symbol)
         with st.container(horizontal=True, wrap=False, key=f"test-{test.symbol}"):
             for chain, bounds in (("strong", test.strong), ("weak", test.weak)):
                 if bounds:
-                    backgrounds.append(_limit_slider(controls, test, chain, bounds, values))
+                    key, span = _limit_slider(controls, test, chain, bounds)
+                    bars = histogram_url(values, span, bounds.values(result.settings), picked)
+                    backgrounds.append(f'.st-key-{key} {{ --histogram: url("{bars}"); }}')
                 elif test.symbol == "PRE":
                     controls.slider("residual_degree")
                 else:
@@ -95,30 +96,32 @@ def _cascade(controls: Controls[LocalizationSettings], result: Localization) -> 
 
 
 def _limit_slider(
-    controls: Controls[LocalizationSettings], test: GroupTest, chain: str, bounds: Bounds, values: Array
-) -> str:
-    """Draw the slider, and return the CSS that sets a histogram of `values` behind its track."""
+    controls: Controls[LocalizationSettings], test: GroupTest, chain: str, bounds: Bounds
+) -> tuple[str, tuple[float, float]]:
+    """Draw the slider, and return its key and its range."""
     names = [name for name in (bounds.low, bounds.high) if name]
     about = controls.described[names[0]]
     sense = "" if len(names) > 1 else "&nbsp;≥" if bounds.low else "&nbsp;≤"
     name = test.label.capitalize() if len(names) > 1 else about.label.partition(",")[0]
     controls.slider(*names, label=f"{name} ({test.symbol}), {chain}{sense}")
-    span = about.low, controls.described[names[-1]].high
-    bars = histogram_svg(values, span, bounds.values(controls.settings))
-    return f'.st-key-{controls.key(names[0])} {{ --histogram: url("data:image/svg+xml,{quote(bars)}"); }}'
+    return controls.key(names[0]), (about.low, controls.described[names[-1]].high)
 
 
-def histogram_svg(values: Array, span: tuple[float, float], limits: tuple[float, float]) -> str:
+def histogram_url(
+    values: Array, span: tuple[float, float], limits: tuple[float, float], picked: int | None
+) -> str:
     """Bars on a square-root scale, so that a few lines show beside much clutter. Passes are bolder."""
     passes = (limits[0] <= values) & (values <= limits[1])
-    everyone, passing = (
-        np.histogram(np.clip(some, *span), HISTOGRAM_BINS, span)[0] ** 0.5
-        for some in (values, values[passes])
-    )
+    places = np.clip((values - span[0]) / (span[1] - span[0]), 0, 0.999) * HISTOGRAM_BINS
+    bins = places.astype(int)
+    everyone, passing = (np.bincount(some, minlength=1) ** 0.5 for some in (bins, bins[passes]))
     paths = ""
-    for heights, opacity in ((everyone, 0.28), (passing, 0.55)):
-        steps = "".join(f"M{x + 0.5} 0v{-height:.1f}" for x, height in enumerate(heights) if height)
-        paths += f'<path d="{steps}" stroke="#8593a6" stroke-width=".85" opacity="{opacity}"/>'
+    for heights, opacity in ((everyone, 0.28), (passing, 0.6)):
+        steps = "".join(f"M{x}.5 0v-{height:.1f}" for x, height in enumerate(heights.tolist()) if height)
+        paths += f"<path d='{steps}' stroke='%238593a6' stroke-width='.85' opacity='{opacity}'/>"
     top = max(everyone.max(), 1)
-    frame = f'viewBox="0 {-top:.1f} {HISTOGRAM_BINS} {top:.1f}" preserveAspectRatio="none"'
-    return f'<svg xmlns="http://www.w3.org/2000/svg" {frame}>{paths}</svg>'
+    if picked is not None:
+        paths += f"<path d='M{places[picked]:.2f} 0v-{top:.1f}' stroke='%23f0803c' stroke-width='.5'/>"
+    frame = f"viewBox='0 -{top:.1f} {HISTOGRAM_BINS} {top:.1f}' preserveAspectRatio='none'"
+    svg = f"<svg xmlns='http://www.w3.org/2000/svg' {frame}>{paths}</svg>"
+    return "data:image/svg+xml," + svg.replace("<", "%3C").replace(">", "%3E")

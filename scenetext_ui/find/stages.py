@@ -66,10 +66,10 @@ STAGES = {
         0.6,
     ),
     "lines": Stage(
-        "Lines",
+        "Split",
         lambda result: len(result.groups),
         lambda result: (
-            f"Line segmentation regroups by direction, and leaves {counted(len(result.groups), 'group')} "
+            f"Line segmentation splits them into single lines: {counted(len(result.groups), 'group')} "
             f"where there were {len(result.clusters):,}."
         ),
         layers.lines,

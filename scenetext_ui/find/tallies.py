@@ -8,8 +8,10 @@ import streamlit as st
 from scenetext_core.geometry import Array
 from scenetext_core.localization.cascade import PASSED, Bounds, Verdict
 from scenetext_core.localization.result import Localization
-from scenetext_ui import charts, link
+from scenetext_ui import charts, spot
 from scenetext_ui.find.layers import LABELS
+from scenetext_ui.find.story import spot_on
+from scenetext_ui.viewer import Click
 
 MAX_ROWS = 2000
 
@@ -67,7 +69,8 @@ def group_table(result: Localization) -> None:
     def picked() -> None:
         for row in st.session_state["group-table"].selection.rows:
             if row < len(groups):
-                link.put("spot", "{:.0f}_{:.0f}".format(*spot_on(result, groups[row])))
+                members = result.groups.members(groups[row])
+                spot.pick(Click(*spot_on(result, members[result.regions.area[members].argmax()])))
 
     shown = f" The first {MAX_ROWS:,} are listed." if len(groups) < len(outcome) else ""
     st.caption(f"✓ passes the strong test, ~ only the weak one, ✗ neither. Tick a row for its story.{shown}")
@@ -80,14 +83,6 @@ def group_table(result: Localization) -> None:
         selection_mode="single-row",
         alt="Every group's value and outcome on each test of the cascade",
     )
-
-
-def spot_on(result: Localization, group: int) -> Array:
-    """A spot of the full picture that lies on the ink of a group's largest region."""
-    members = result.groups.members(group)
-    region = members[result.regions.area[members].argmax()]
-    inside = np.argwhere(result.measurement.planes.mask(result.regions, region))
-    return (inside[len(inside) // 2, ::-1] + result.regions.box[region, :2] + 0.5) * result.scale
 
 
 def _passes(values: Array, bounds: Bounds | None, result: Localization) -> Array:

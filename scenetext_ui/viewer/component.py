@@ -41,12 +41,14 @@ def viewer(
     side: int = WORKING_SIDE,
     dim: float = 0,
     marker: tuple[float, float] | None = None,
+    focus: tuple[float, ...] = (),
     zoom_with: str = "",
     on_click: Callable[[Click], None] | None = None,
 ) -> Click | None:
     """Show `layers`, the first lowest, over `picture`. Returns the latest click on this picture.
 
     `height` caps the height in pixels; `side` is the resolution sent; `dim` (0 to 1) darkens the picture.
+    It opens zoomed to `focus`, a left, top, right and bottom, if that is given.
     Viewers that give the same `zoom_with` zoom together, even as their pictures change.
     """
     picture = load_picture(picture)
@@ -70,7 +72,8 @@ def viewer(
         "dim": dim,
         "marker": marker,
         "key": key,
-        "zoomKey": f"{zoom_with or key + digest[:16]}{size}",
+        "zoomKey": f"{zoom_with or key + digest[:16]}{size}{focus}",
+        "focus": focus,
         "layers": [layer.to_json() for layer in layers],
     }
     mount = st.components.v2.component(

@@ -1,6 +1,6 @@
 // Draws what component.py sends. Visitors' text only ever goes in as text nodes.
 const DASHES = { solid: [], dashed: [7, 4], dotted: [2, 4], "dash-dot": [9, 3, 2, 3] };
-const INK = "#10151c", MAX_ZOOM = 40, TABLE_ROWS = 1000;
+const INK = "#10151c", MAX_ZOOM = 100, TABLE_ROWS = 1000;
 // Zoom and layer switches outlive the element, which Streamlit may rebuild at any rerun.
 const memory = (globalThis.sceneTextViewer ??= { views: new Map(), switches: new Map(), open: new Set() });
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -79,7 +79,9 @@ class Viewer {
   update(data, send) {
     Object.assign(this, { data, send, layers: data.layers.map(unpack) });
     const [width, height] = data.size;
-    if (!memory.views.has(data.zoomKey)) memory.views.set(data.zoomKey, { zoom: 1, x: width / 2, y: height / 2 });
+    if (!memory.views.has(data.zoomKey)) {
+      memory.views.set(data.zoomKey, { zoom: 1, x: width / 2, y: height / 2, focus: data.focus });
+    }
     this.view = memory.views.get(data.zoomKey);
     this.stage.style.aspectRatio = `${width} / ${height}`;
     this.stage.style.maxHeight = data.height ? `${data.height}px` : "max(300px, 100vh - 305px)";
@@ -207,16 +209,25 @@ class Viewer {
     this.send("click", { x, y, layer: hit?.layer.name, index: hit?.index });
   }
 
+  closeIn(left, top, right, bottom) {
+    const wanted = 0.8 * Math.min(this.stage.clientWidth / (right - left), this.stage.clientHeight / (bottom - top));
+    const zoom = clamp(wanted / this.scale, 1, MAX_ZOOM);
+    Object.assign(this.view, { zoom, x: (left + right) / 2, y: (top + bottom) / 2 });
+    this.pan(0, 0);
+  }
+
   drawSoon() { this.frame ||= requestAnimationFrame(() => ((this.frame = 0), this.draw())); }
 
   draw() {
     const { canvas, pen, view, scale, data, stage } = this, density = devicePixelRatio;
     if (!scale) return;
+    if (view.focus.length) return this.closeIn(...view.focus.splice(0));
     Object.assign(canvas, { width: stage.clientWidth * density, height: stage.clientHeight * density });
     const left = stage.clientWidth / 2 - view.x * scale, top = stage.clientHeight / 2 - view.y * scale;
     pen.setTransform(scale * density, 0, 0, scale * density, left * density, top * density);
     pen.rect(0, 0, ...data.size);
     pen.clip();
+    if (data.dim) Object.assign(pen, { fillStyle: INK }).fill();
     pen.imageSmoothingEnabled = (scale * data.size[0]) / this.photo.naturalWidth < 4;
     pen.globalAlpha = 1 - data.dim;
     if (this.photo.naturalWidth) pen.drawImage(this.photo, 0, 0, ...data.size);

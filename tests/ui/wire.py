@@ -13,13 +13,18 @@ class WireVisitor:
 
     def __init__(self, url):
         self.url, self.elements = url, []
-        self._page = self._query = self._session = ""
+        self._page = self.query = self._session = ""
         self._web = requests.Session()
         self._web.trust_env = False
         self._web.get(f"{url}/_stcore/health", timeout=PATIENCE_SECONDS)
         self._token = self._web.cookies["_streamlit_xsrf"]
         self._socket = connect(
-            f"ws{url[4:]}/_stcore/stream", proxy=None, max_size=None, ping_interval=None, open_timeout=60
+            f"ws{url[4:]}/_stcore/stream",
+            proxy=None,
+            max_size=None,
+            ping_interval=None,
+            open_timeout=60,
+            legacy=True,
         )
 
     def __enter__(self):
@@ -31,7 +36,7 @@ class WireVisitor:
 
     def open(self, path=""):
         """Go to an address, as Back and Forward do within a visit."""
-        self._page, _, self._query = path.partition("?")
+        self._page, _, self.query = path.partition("?")
         return self._run(is_history_navigation=True)
 
     def set(self, key, **value):
@@ -70,12 +75,12 @@ class WireVisitor:
         return alerts + [element.message for kind, element in self.elements if kind == "exception"]
 
     def _run(self, **more):
-        self._send(rerun_script={"page_name": self._page, "query_string": self._query, **more})
+        self._send(rerun_script={"page_name": self._page, "query_string": self.query, **more})
         while not ends_a_run(message := self._next()):
             if message.HasField("new_session"):
                 self.elements, self._session = [], message.new_session.initialize.session_id
             elif message.HasField("page_info_changed"):
-                self._query = message.page_info_changed.query_string
+                self.query = message.page_info_changed.query_string
             elif kind := message.delta.new_element.WhichOneof("type"):
                 self.elements.append((kind, getattr(message.delta.new_element, kind)))
         return self

@@ -1,0 +1,112 @@
+"""Many visitors at once, each on a real WebSocket with an uploaded photo of their own."""
+
+import random
+import shutil
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.serving.bench import Bench, Row, megabytes, watching_memory
+from scenetext_core.datasets.samples import samples
+from scenetext_ui.housekeeping import TIDY_EVERY_SECONDS
+from tests.ui.wire import WireVisitor
+
+CLASS_SIZE, MOVES, PAUSE_SECONDS = 30, 4, 5
+EVALUATED_PHOTOS = 200
+PASSERS_BY = 300
+
+
+def classroom(bench: Bench) -> Iterator[Row]:
+    _labelled_set(library := bench.folder / "library")
+    with (
+        bench.server("--library", library) as server,
+        watching_memory(server) as memory,
+        ThreadPoolExecutor(CLASS_SIZE) as threads,
+        ExitStack() as connections,
+    ):
+        visitors = [connections.enter_context(WireVisitor(server.url)) for _ in range(CLASS_SIZE)]
+        photos = [bench.phone_photo() for _ in visitors]
+        list(threads.map(lambda visitor: visitor.open("?panel=table&stage=cascade"), visitors))
+        began = time.perf_counter()
+        list(threads.map(lambda visitor, photo: visitor.upload("picture", *photo), visitors, photos))
+        yield (
+            f"{CLASS_SIZE} visitors upload 12 MP photos at once",
+            f"all done in {time.perf_counter() - began:.1f} s",
+            "",
+        )
+
+        answers = _summary(list(threads.map(_move_sliders, visitors)))
+        title = f"They each move a slider every {PAUSE_SECONDS} s"
+        yield title, f"{answers}, {max(memory):.0f} MB", "1 s, no errors, 1,500 MB"
+
+        evaluator = visitors.pop().open("evaluate?set=library/many").press("score")
+        moves: list[list[float | None]] = []
+        while any(kind == "progress" for kind, _ in evaluator.elements):
+            moves += threads.map(lambda visitor: _move_sliders(visitor, 2), visitors)
+            evaluator.open("evaluate?set=library/many&step=scores")
+        title = f"The same during one's evaluation of {EVALUATED_PHOTOS} photos"
+        yield title, f"{_summary(moves)}, {max(memory):.0f} MB", "2 s"
+
+
+def turnover(bench: Bench) -> Iterator[Row]:
+    """Visits come far faster than in life, so sessions linger 5 s rather than 120, to match."""
+    photos = [sample.path.read_bytes() for sample in samples()]
+    with (
+        bench.server(STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL=5) as server,
+        ThreadPoolExecutor(2) as threads,
+    ):
+
+        def drop_in(number: int) -> None:
+            with WireVisitor(server.url) as visitor:
+                visitor.open().upload("picture", "mine.jpg", photos[number % len(photos)] + b"%d" % number)
+                assert not visitor.errors
+
+        peaks, disk = [], []
+        for numbers in np.arange(PASSERS_BY).reshape(3, -1):
+            with watching_memory(server) as memory:
+                list(threads.map(drop_in, numbers))
+            peaks.append(f"{max(memory):.0f}")
+            disk.append(f"{sum(file.stat().st_size for file in bench.cache.rglob('*')) / 1e6:.0f}")
+        time.sleep(5 + TIDY_EVERY_SECONDS)
+        title = f"{PASSERS_BY} visitors come and go"
+        yield (
+            f"{title}: peak memory in each third, then at rest",
+            f"{', '.join(peaks)}, {megabytes(server):.0f} MB",
+            "level",
+        )
+        yield f"{title}: the cache after each third", f"{', '.join(disk)} MB", "level at its 512 MB limit"
+
+
+def _move_sliders(visitor: WireVisitor, moves: int = MOVES) -> list[float | None]:
+    """The seconds that each move took to answer, or `None` for an error."""
+    times: list[float | None] = []
+    due = time.perf_counter() + random.uniform(0, PAUSE_SECONDS)
+    for move in range(moves):
+        time.sleep(max(0, due + move * PAUSE_SECONDS - time.perf_counter()))
+        key, low, high = random.choice(
+            [("link_color", 20, 120), ("link_distance", 1, 6), ("strong_direction", 0, 1)]
+        )
+        began = time.perf_counter()
+        visitor.slide(f"setting-{key}", round(random.uniform(low, high), 0 if high > 10 else 2))
+        times.append(None if visitor.errors else time.perf_counter() - began)
+    return times
+
+
+def _summary(visits: list[list[float | None]]) -> str:
+    times = [taken for visit in visits for taken in visit]
+    answered = [taken for taken in times if taken is not None]
+    return (
+        f"95% of {len(times)} within {np.percentile(answered, 95):.2f} s, {len(times) - len(answered)} errors"
+    )
+
+
+def _labelled_set(library: Path) -> None:
+    (folder := library / "many").mkdir(parents=True)
+    for number in range(EVALUATED_PHOTOS):
+        path = samples()[number % len(samples())].path
+        (folder / f"{number}.jpg").write_bytes(path.read_bytes() + b"%d" % number)
+        shutil.copy(path.with_suffix(".json"), folder / f"{number}.json")

@@ -1,0 +1,44 @@
+"""What holds on every page."""
+
+import pytest
+
+from app import PAGES
+from scenetext_core.datasets.samples import sample_named
+
+OVERFLOWS = """() => [document.documentElement, document.querySelector('[data-testid="stMain"]')]
+  .some((element) => element.scrollWidth > element.clientWidth + 1)"""
+
+
+@pytest.mark.parametrize(("name", "title"), [page[:2] for page in PAGES])
+def test_a_deep_link_opens_it_accessibly_in_light_on_a_laptop_and_in_dark_on_a_phone(visit, name, title):
+    path = name if name != PAGES[0][0] else "?panel=table&stage=cascade&spot=700_435"
+    for looks in ({}, {"width": 390, "height": 844, "color_scheme": "dark"}):
+        visitor = visit(path, **looks)
+        assert visitor.page.get_by_role("heading", name=title, level=1).is_visible()
+        assert "went wrong" not in visitor.text
+        assert not visitor.page.evaluate(OVERFLOWS)
+        assert visitor.serious_findings() == []
+        visitor.context.close()
+
+
+def test_an_upload_and_the_settings_stay_from_page_to_page(visit):
+    visitor = visit("?link_color=77&panel=table")
+    visitor.upload(("my sign.jpg", sample_named("notice").path.read_bytes()))
+    visitor.go_to("Read")
+    assert "my sign.jpg" in visitor.text
+    visitor.go_to("Learn")
+    visitor.go_to("Find text")
+    assert "my sign.jpg" in visitor.text
+    assert visitor.keyed("setting-link_color").get_by_role("slider").input_value() == "77"
+    assert "link_color=77" in visitor.page.url
+
+
+def test_a_file_name_stays_text(visit):
+    name = "**b** <i>x ![p](p.png) :red[r] :smile: $a$ `c` www.example.test a@example.test -> [l](l).jpg"
+    visitor = visit()
+    visitor.upload((name[-80:], b"not a picture"))
+    alert = visitor.page.get_by_test_id("stAlertContainer")
+    assert alert.inner_text().replace("\u2060", "").count(f"{name[-80:]} is not a picture") == 1
+    visitor.upload((name[:76] + ".jpg", sample_named("thai").path.read_bytes()))
+    assert name[:76] in visitor.text
+    assert visitor.keyed("source").locator("a, i, img, code, .katex").count() == 0

@@ -1,0 +1,137 @@
+"""Strangers on one server: apart from one another, and unable to break it."""
+
+import re
+import time
+from urllib.error import HTTPError
+from urllib.parse import urlencode
+
+import cv2
+import numpy as np
+import psutil
+import pytest
+
+from scenetext_core.datasets.samples import sample_named
+from scenetext_core.localization.settings import MEASURING, PRESETS
+from scenetext_ui.find.stages import STAGES
+from scenetext_ui.housekeeping import TIDY_EVERY_SECONDS
+from tests.ui.driving import fetch, running_server
+from tests.ui.wire import WireVisitor
+
+
+def own_photo(mark):
+    return cv2.imencode(".jpg", cv2.imread(str(sample_named("thai").path))[mark:])[1].tobytes()
+
+
+def photo_address(visitor):
+    return re.search(r'"photo": "([^"]+)"', visitor.widget("photo").json)[1]
+
+
+def test_a_visitor_sees_nothing_of_anothers_even_with_their_link(server):
+    with WireVisitor(server.url) as first, WireVisitor(server.url) as second:
+        before = photo_address(second.open("?panel=table"))
+        first.open("?panel=table").upload("picture", "private.jpg", own_photo(1)).slide(
+            "setting-link_color", 99
+        )
+        assert "private" in first.text and photo_address(first) != before
+
+        second.slide("setting-link_count", 4)
+        assert second.query == "link_count=4&panel=table" and photo_address(second) == before
+        for page in ("", "read", "recognize", "evaluate"):
+            second.open(f"{page}?{first.query}")
+            assert "private" not in second.text and not second.errors
+        assert "cannot travel" in second.open(f"?{first.query}").text and photo_address(second) == before
+
+
+def test_an_upload_never_reaches_the_disk_and_leaves_memory_after_the_visit(tmp_path):
+    photo, folders = own_photo(2), {name: tmp_path / name for name in ("TMPDIR", "SCENETEXT_CACHE")}
+    folders["TMPDIR"].mkdir()
+    with running_server(tmp_path, STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL=1, **folders) as server:
+        with WireVisitor(server.url) as visitor:
+            visitor.open().upload("picture", "private.jpg", photo + bytes(2_000_000))
+            address = f"{server.url}/{photo_address(visitor)}"
+            assert fetch(address).startswith(b"\xff\xd8")
+        files = [path for path in tmp_path.rglob("*") if path.is_file()]
+        assert not [
+            path for path in files if photo[2000:2100] in path.read_bytes() or b"private" in path.read_bytes()
+        ]
+
+        deadline = time.monotonic() + 3 * TIDY_EVERY_SECONDS
+        with pytest.raises(HTTPError, match="404"):
+            while time.monotonic() < deadline:
+                fetch(address)
+                time.sleep(0.5)
+
+
+def test_a_server_killed_at_work_starts_again_even_on_a_ruined_cache(tmp_path):
+    cache, photo = tmp_path / "cache", own_photo(3)
+    with running_server(tmp_path, SCENETEXT_CACHE=cache) as server, WireVisitor(server.url) as visitor:
+        expected = visitor.open().upload("picture", "mine.jpg", photo).text
+        server.process.kill()
+    assert (files := [path for path in cache.rglob("*") if path.is_file()])
+    for path in files:
+        path.write_bytes(path.read_bytes()[: path.stat().st_size // 3])
+    with running_server(tmp_path, SCENETEXT_CACHE=cache) as server, WireVisitor(server.url) as visitor:
+        assert visitor.open().upload("picture", "mine.jpg", photo).text == expected
+    assert "Traceback" not in server.log.read_text()
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "link_count=1e9&link_color=nan",
+        "preset=%3Cb%3E&stage=x&panel=%00&view=1&sample=../../app.py",
+        "spot=999999_999999",
+        "spot=-1_nan&strong_extent_low=0.9&strong_extent_high=0.1&panel=table",
+        "polarity=" + "x" * 5000,
+    ],
+)
+def test_a_mangled_link_still_gives_a_result(server, query):
+    with WireVisitor(server.url) as visitor:
+        assert visitor.open(f"?{query}").widget("photo") and not visitor.errors
+
+
+def hostile_picture():
+    """Noise, a checkerboard and a page of tiny print, side by side."""
+    noise = np.random.default_rng(0).integers(0, 256, (200, 100, 3), np.uint8).repeat(3, 0).repeat(3, 1)
+    board = (np.indices((600, 300, 3))[:2] // 6).sum(axis=0) % 2 * 255
+    page = np.full((600, 300, 3), 255, np.uint8)
+    for y in range(10, 600, 11):
+        cv2.putText(page, "the quick brown fox jumps over a lazy dog " * 2, (2, y), 0, 0.35, (0, 0, 0))
+    return cv2.imencode(".png", np.hstack([noise, board.astype(np.uint8), page]))[1].tobytes()
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_setting_at_both_ends_is_answered_in_bounded_memory(server, preset):
+    ends = [
+        {name: value}
+        for name, about in PRESETS[preset].in_use().items()
+        for value in about.choices or (about.low, about.high)
+    ]
+    deciding = {name: about for name, about in PRESETS[preset].in_use().items() if name not in MEASURING}
+    loosest = {
+        name: about.high if re.match("link_(?!score)|rescue|max_|region_cap", name) else about.low
+        for name, about in deciding.items()
+        if about.group in ("Regions", "Graph", "Rescue") and not about.choices
+    }
+    process = psutil.Process(server.process.pid)
+    with WireVisitor(server.url) as visitor:
+        visitor.open().upload("picture", "hostile.png", hostile_picture())
+        memory_before, stages = process.memory_info().rss, list(STAGES)
+        for number, changes in enumerate([*ends, *[loosest] * len(stages)]):
+            stage = stages[number % len(stages)]
+            visitor.open("?" + urlencode({"sample": "upload", "preset": preset, "stage": stage, **changes}))
+            assert not visitor.errors and "left out" not in visitor.text, changes
+            assert process.memory_info().rss - memory_before < 500e6, changes
+
+
+def test_a_fault_of_ours_is_one_sentence_for_the_visitor_and_a_traceback_for_the_host(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import scenetext_core.localization.result as result\n"
+        "result.Localization.is_text = property(lambda self: {}['secret detail'])\n"
+    )
+    with running_server(tmp_path, PYTHONPATH=tmp_path) as server, WireVisitor(server.url) as visitor:
+        assert visitor.open().errors == [
+            "Something went wrong on our side. The details are in the server's log."
+        ]
+        assert "secret" not in str(visitor.elements)
+    assert re.search("Traceback.*secret detail", server.log.read_text(), re.DOTALL)
