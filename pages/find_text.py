@@ -8,7 +8,7 @@ from scenetext_ui.viewer import viewer
 main, side = st.columns([2, 1], gap="medium")
 
 with main:
-    theme.heading("Find text", "Click anywhere on the picture to learn why it is, or is not, text.")
+    theme.heading("Find text", "Click any spot to see why it is, or is not, text.")
     picture = picture_source()
     with st.container():
         files.load_uploaded_settings()

@@ -11,6 +11,7 @@ from scenetext_ui.text import plain_in_chart
 
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 _MARKERS = ("circle", "square", "diamond", "triangle-up", "x", "star")
+_VERDICTS = {"✓": ' class="passed"', "✗": ' class="failed"'}
 
 Rows = Sequence[Mapping[str, Any]]
 
@@ -54,10 +55,16 @@ def bars(
 
 
 def table(rows: Rows, caption: str) -> None:
-    """A small table of plain text."""
+    """A small table of plain text. A cell that ends in ✓ or ✗ is colored to match."""
 
     def row(tag: str, cells: Any) -> str:
-        return "<tr>" + "".join(f"<{tag}>{escape(str(cell))}</{tag}>" for cell in cells) + "</tr>"
+        return (
+            "<tr>"
+            + "".join(
+                f"<{tag}{_VERDICTS.get(cell[-1:], '')}>{escape(cell)}</{tag}>" for cell in map(str, cells)
+            )
+            + "</tr>"
+        )
 
     body = row("th", rows[0]) + "".join(row("td", cells.values()) for cells in rows) if rows else ""
     st.html(f'<table class="facts"><caption>{escape(caption)}</caption>{body}</table>')

@@ -65,7 +65,7 @@ def localized(picture: Picture, settings: LocalizationSettings | None = None) ->
 
 
 def line_layers(lines: Sequence[TextLine], style: theme.Style = theme.FOUND) -> list[Layer]:
-    values = {
+    values: dict[str, Sequence[float]] = {
         "Confidence": [line.confidence for line in lines],
         "Height, px": [round(ribbon_size(line.polygon)[1]) for line in lines],
         "Words": [len(line.words) for line in lines],

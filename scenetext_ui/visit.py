@@ -1,10 +1,16 @@
 """What one visitor's session holds. It lives in memory only, and goes when the visit ends."""
 
+import os
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
+from weakref import WeakSet
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from scenetext_core.errors import InputError
+
+UPLOADS_MB = 1000
 
 T = TypeVar("T")
 
@@ -47,4 +53,25 @@ def take_uploads(name: str) -> dict[str, bytes]:
     if context := get_script_run_ctx():
         for file in files:
             context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)  # type: ignore[attr-defined]
+    _share_of_uploads().claim(name, sum(file.size for file in files))
     return {file.name: file.getvalue() for file in files}
+
+
+class _Share:
+    """What one visitor's latest uploads weigh. The visitors together may hold only so much."""
+
+    everyone: ClassVar[WeakSet["_Share"]] = WeakSet()
+
+    def __init__(self) -> None:
+        self.sizes: dict[str, int] = {}
+        self.everyone.add(self)
+
+    def claim(self, name: str, size: int) -> None:
+        held = sum(sum(share.sizes.values()) for share in list(self.everyone)) - self.sizes.get(name, 0)
+        if held + size > float(os.environ.get("SCENETEXT_UPLOADS_MB", UPLOADS_MB)) * 2**20:
+            raise InputError("The server has no room for this upload now: try a smaller one, or again later.")
+        self.sizes[name] = size
+
+
+def _share_of_uploads() -> _Share:
+    return st.session_state.setdefault("uploads-share", _Share())

@@ -34,12 +34,16 @@ def up_close(result: Localization, story: Story) -> None:
             )
         else:
             _link(result, story.region, story.neighbor)
+    third.subheader("Its group", anchor=False)
+    if story.group is None:
+        third.caption("A dropped region joins no group.")
+        return
+    group = details.group_details(result, story.group)
     with third:
-        st.subheader("Its group", anchor=False)
-        if story.group is None:
-            st.caption("A dropped region joins no group.")
-        else:
-            _group(result, story.group)
+        _group(result, result.groups.members(story.group), group)
+    with second:
+        shares = {f"{30 * turn}°": group.direction_histogram[turn] for turn in range(-2, 4)}
+        charts.bars(shares, "All its group's links, by angle from their mean", top=1, written="{:.0%}")
 
 
 def _region(result: Localization, region: int) -> None:
@@ -76,15 +80,12 @@ def _link(result: Localization, region: int, other: int) -> None:
     charts.table(rows, f"{'Linked' if is_linked else 'Not linked'} (Fig. 4)")
 
 
-def _group(result: Localization, group: int) -> None:
-    found = details.group_details(result, group)
+def _group(result: Localization, members: Array, found: details.GroupDetails) -> None:
     layers = [
         Layer("Fitted curve", [found.curve], Style(theme.GREEN), "line", scale=result.scale),
         Layer(f"{found.point_name.capitalize()} points", found.points, _DOTS, "point", scale=result.scale),
     ]
-    _close_up(
-        result, result.groups.members(group), layers, "group", "The curve fitted through the group (Fig. 6)"
-    )
+    _close_up(result, members, layers, "group", "The curve fitted through the group (Fig. 6)")
     rows = [
         {
             "Test": f"{step.test.label.capitalize()} ({step.test.symbol})",
@@ -95,8 +96,6 @@ def _group(result: Localization, group: int) -> None:
         for step in found.path
     ]
     charts.table(rows, "Its path through the cascade (Fig. 8); a dash is a test not taken")
-    shares = {f"{30 * turn:+}°".replace("+0", "0"): found.direction_histogram[turn] for turn in range(-2, 4)}
-    charts.bars(shares, "Its links, by direction from their mean", top=1, written="{:.0%}")
 
 
 def _close_up(result: Localization, regions: Array, layers: list[Layer], name: str, alt: str) -> None:
@@ -111,8 +110,8 @@ def _limit(bounds: Bounds | None, result: Localization, passed: bool | None) -> 
         return "–"
     low, high = bounds.values(result.settings)
     span = f"≤ {high:g}" if math.isinf(low) else f"≥ {low:g}" if math.isinf(high) else f"{low:g}–{high:g}"
-    return f"{_MARKS[passed]} {span}".replace(" ", "\N{NO-BREAK SPACE}")
+    return f"{span} {_MARKS[passed]}".replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def _written(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{round(value, 3):.3g}"

@@ -35,7 +35,7 @@ def eagerness_positions(base: LocalizationSettings) -> dict[str, Changes]:
 
 
 def size_positions(base: LocalizationSettings) -> dict[str, Changes]:
-    factors = {
+    factors: dict[str, dict[str, float]] = {
         "Small print": {"working_side": 2, "region_cap": 3, "min_area": 0.5},
         "Usual": {"working_side": 1, "region_cap": 1, "min_area": 1},
         "Large only": {"working_side": 0.5, "region_cap": 1, "min_area": 4},

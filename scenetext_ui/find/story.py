@@ -33,7 +33,7 @@ class _Offer:
 
 
 def picked(result: Localization, stage: str) -> Picked | None:
-    """The story of the spot in the link. A click on a drawn link tells of its nearer end, and of that link."""
+    """The story of the spot in the link. A click on a drawn link tells of it and of its nearer end."""
     at, picture = spot.current(), result.picture
     if at is None or at[0] > picture.width or at[1] > picture.height:
         return None
@@ -84,7 +84,7 @@ def story_card(pick: Picked) -> None:
 
 
 def remedy_offer(result: Localization, pick: Picked) -> None:
-    """Searched for at once on a click. After the settings change it waits to be asked, so sliders stay quick."""
+    """Sought at once on a click. After the settings change it waits to be asked, so sliders stay quick."""
     verb, asked = "drop" if pick.story.is_text else "keep", (result.picture.digest, spot.current())
     if st.session_state.get("remedy.asked", (None,))[0] != asked:
         st.session_state["remedy.asked"] = asked, result.settings

@@ -7,7 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 from scenetext_core.geometry import Array
 from scenetext_core.localization.cascade import Verdict
 from scenetext_core.localization.result import Localization
-from scenetext_ui import charts, link, theme
+from scenetext_ui import charts, finding, link, theme
 from scenetext_ui.find.layers import RESCUED, region_layer
 from scenetext_ui.lessons.lesson import Check, Lesson
 from scenetext_ui.lessons.stills import Still, only_testing
@@ -30,6 +30,16 @@ def show(control: DeltaGenerator) -> Check:
             one, _ = _side("One threshold", "one", result, is_strong)
         with st.container():
             two, false = _side("Two thresholds", "two", result, result.is_text)
+    if st.button("Open this on Find text", icon=":material/frame_inspect:"):
+        finding.use_settings(result.settings)
+        for name, value in {
+            "sample": STILL.sample,
+            "stage": "cascade",
+            "panel": "table",
+            "spot": None,
+        }.items():
+            link.put(name, value)
+        st.switch_page("pages/find_text.py")
     if false:
         return Check(False, f"Short scraps of leaves and wood still pass as text: {false} of them.")
     words = f"No clutter is left. One threshold keeps {one:.0%} of the letters' ink, and two keep {two:.0%}."
@@ -66,8 +76,8 @@ LESSON = Lesson(
     "thresholds",
     "One threshold or two",
     "A lenient threshold lets clutter in. A strict one loses short words and stray letters. So use both: "
-    "keep the **strong** groups, and keep a **weak** one only if it lies beside a strong one and "
-    "looks like it. Clutter seldom does.",
+    "keep the **strong** groups, and keep a **weak** one only if it lies beside a strong one "
+    "and looks like it. Clutter seldom does.",
     r"\text{text} = \text{strong} \cup \{\text{weak, linked to strong}\}",
     "Here a group is weak when it has too few regions. The paper does the same with nine tests.",
     f"Raise the threshold until the clutter is gone, while two thresholds still keep {ENOUGH:.0%} of the ink.",

@@ -11,7 +11,7 @@ from scenetext_ui import charts, link, theme
 from scenetext_ui.find.layers import region_layer
 from scenetext_ui.lessons.lesson import Check, Lesson
 from scenetext_ui.lessons.stills import BASE, Still
-from scenetext_ui.viewer import Tint, viewer
+from scenetext_ui.viewer import Layer, Tint, viewer
 
 STILL = Still("bakery", (570, 375, 970, 555))
 LEVELS = range(60, 256, 4)
@@ -39,7 +39,7 @@ def show(control: DeltaGenerator) -> Check:
         level = link.step("Gray level g", LEVELS, "level", 96)
     result, masks = STILL.localize(polarity="dark"), _letter_masks()
     areas = {each: int(mask.sum()) for each, mask in masks.items()}
-    layers = [
+    layers: list[Layer | Tint] = [
         Tint("Darker than g", 0.75 * (result.measurement.planes.gray <= level), theme.BLUE),
         Tint("The patch we follow", masks[level], theme.YELLOW),
         region_layer(

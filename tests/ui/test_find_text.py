@@ -123,7 +123,7 @@ def test_a_click_on_a_link_shows_its_four_differences(server):
     with WireVisitor(server.url) as visitor:
         shown = visitor.open(f"?preset=paper&stage=graph&spot={x:.0f}_{y:.0f}").text
     assert "Linked (Fig. 4)" in shown
-    assert all(f"<td>{value:.3g}</td>" in shown for value in result.graph.differences[link])
+    assert all(f"<td>{round(value, 3):.3g}</td>" in shown for value in result.graph.differences[link])
 
 
 def test_a_link_reproduces_the_screen(visit):

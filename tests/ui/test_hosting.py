@@ -85,7 +85,7 @@ def running_nginx(folder, replicas):
     scratch = "".join(
         f"{kind}_temp_path temp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     )
-    log = "log_format route '$cookie_scenetext_visitor $upstream_addr $request_method'; access_log routes.log route;"
+    log = "log_format r '$cookie_scenetext_visitor $upstream_addr $request_method'; access_log routes.log r;"
     (folder / "nginx.conf").write_text(
         f"daemon off; pid pid; events {{}} http {{ {scratch} {log} {recipe} }}"
     )

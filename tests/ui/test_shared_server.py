@@ -42,14 +42,17 @@ def test_a_visitor_sees_nothing_of_anothers_even_with_their_link(server):
         assert "cannot travel" in second.open(f"?{first.query}").text and photo_address(second) == before
 
 
-def test_an_upload_never_reaches_the_disk_and_leaves_memory_after_the_visit(tmp_path):
+def test_an_upload_stays_off_the_disk_and_gives_its_room_back_after_the_visit(tmp_path):
     photo, folders = own_photo(2), {name: tmp_path / name for name in ("TMPDIR", "SCENETEXT_CACHE")}
     folders["TMPDIR"].mkdir()
-    with running_server(tmp_path, STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL=1, **folders) as server:
+    limits = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": 1, "SCENETEXT_UPLOADS_MB": 3}
+    with running_server(tmp_path, **limits, **folders) as server, WireVisitor(server.url) as latecomer:
         with WireVisitor(server.url) as visitor:
             visitor.open().upload("picture", "private.jpg", photo + bytes(2_000_000))
             address = f"{server.url}/{photo_address(visitor)}"
             assert fetch(address).startswith(b"\xff\xd8")
+            large = "picture", "late.jpg", own_photo(4) + bytes(2_000_000)
+            assert "no room" in latecomer.open().upload(*large).text
         files = [path for path in tmp_path.rglob("*") if path.is_file()]
         assert not [
             path for path in files if photo[2000:2100] in path.read_bytes() or b"private" in path.read_bytes()
@@ -60,6 +63,7 @@ def test_an_upload_never_reaches_the_disk_and_leaves_memory_after_the_visit(tmp_
             while time.monotonic() < deadline:
                 fetch(address)
                 time.sleep(0.5)
+        assert not latecomer.upload(*large).errors
 
 
 def test_a_server_killed_at_work_starts_again_even_on_a_ruined_cache(tmp_path):
@@ -67,7 +71,8 @@ def test_a_server_killed_at_work_starts_again_even_on_a_ruined_cache(tmp_path):
     with running_server(tmp_path, SCENETEXT_CACHE=cache) as server, WireVisitor(server.url) as visitor:
         expected = visitor.open().upload("picture", "mine.jpg", photo).text
         server.process.kill()
-    assert (files := [path for path in cache.rglob("*") if path.is_file()])
+    files = [path for path in cache.rglob("*") if path.is_file()]
+    assert files
     for path in files:
         path.write_bytes(path.read_bytes()[: path.stat().st_size // 3])
     with running_server(tmp_path, SCENETEXT_CACHE=cache) as server, WireVisitor(server.url) as visitor:
