@@ -1,7 +1,9 @@
 """One function over many items, on other processes or a Dask cluster, in order and in flat memory."""
 
+import logging
 import multiprocessing
 import os
+import pkgutil
 import signal
 import sys
 import threading
@@ -11,11 +13,12 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import cv2
 from threadpoolctl import threadpool_limits
 
+from scenetext_core import __version__
 from scenetext_core.errors import InputError
 
 Item = TypeVar("Item")
@@ -89,15 +92,13 @@ def cluster_workers(address: str) -> Iterator[Workers]:
         from distributed import Client, KilledWorker
     except ImportError:
         raise InputError("--scheduler needs Dask: install this package with its `dask` extra.") from None
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # its faults become sentences below
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError):
         raise InputError(f"No Dask scheduler answers at {address}.") from None
     with client:
-        try:
-            client.wait_for_workers(1, timeout=60)
-        except TimeoutError:
-            raise InputError(f"The Dask scheduler at {address} has had no workers for a minute.") from None
+        _check_cluster(client, address)
         try:
             yield Workers(client.get_executor(pure=False), sum(client.nthreads().values()))
         except KilledWorker:
@@ -108,6 +109,20 @@ def cluster_workers(address: str) -> Iterator[Workers]:
             if client.status == "running":
                 raise
             raise InputError(f"The Dask scheduler at {address} went away.") from None
+
+
+def _check_cluster(client: Any, address: str) -> None:
+    version = "scenetext_core:__version__"
+    try:
+        client.wait_for_workers(1, timeout=60)
+        client.run_on_scheduler(pkgutil.resolve_name, version)
+        versions = set(client.run(pkgutil.resolve_name, version).values())
+    except TimeoutError:
+        raise InputError(f"The Dask scheduler at {address} has had no workers for a minute.") from None
+    except ImportError:
+        versions = set()
+    if versions != {__version__}:
+        raise InputError(f"The Dask scheduler and every worker need SceneText Lab {__version__} installed.")
 
 
 def _prepare_worker(parent: int, in_background: bool) -> None:

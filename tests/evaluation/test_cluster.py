@@ -12,7 +12,7 @@ from tests.evaluation.signs import sign_files
 WORKER = "--nthreads 1 --no-nanny --host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
 
 
-def test_dask_gives_the_same_scores_though_a_worker_is_killed(tmp_path):
+def test_dask_gives_the_same_scores_though_a_worker_is_killed(tmp_path, monkeypatch):
     files = sign_files(16)
     with ExitStack() as stack:
         cluster = stack.enter_context(
@@ -24,6 +24,9 @@ def test_dask_gives_the_same_scores_though_a_worker_is_killed(tmp_path):
             workers[name] = stack.enter_context(subprocess.Popen(command + WORKER.split(), cwd=tmp_path))
             stack.callback(workers[name].kill)
         stack.enter_context(Client(cluster, set_as_default=False)).wait_for_workers(2, timeout=120)
+        with monkeypatch.context() as patch, pytest.raises(InputError, match="need SceneText Lab 99"):
+            patch.setattr("scenetext_core.parallel.__version__", "99")
+            evaluate(files, scheduler=cluster.scheduler_address)
         killed = []
 
         def kill_a_busy_worker(done, total):

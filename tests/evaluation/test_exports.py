@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import random
+import tempfile
 import zipfile
 from dataclasses import replace
 from html.parser import HTMLParser
@@ -17,7 +18,7 @@ from scenetext_core.errors import InputError
 from scenetext_core.evaluation import exports, saved
 from scenetext_core.evaluation.comparison import Comparison
 from scenetext_core.evaluation.report import export_files, html_report
-from tests.evaluation.signs import png, sign, sign_files
+from tests.evaluation.signs import png, sign, sign_files, zipped
 
 MARKUP = '=1+1<img src=x onerror="alert(1)">'
 
@@ -79,6 +80,18 @@ def test_robust_reading_files_are_in_the_photos_own_pixels(label_format, numbers
     assert __version__ in archive.comment.decode()
     points = np.array(archive.read("res_img_1.txt").decode().split(","), int).reshape(numbers // 2, 2)
     assert [*points.min(axis=0), *points.max(axis=0)] == pytest.approx(3 * np.array(box), abs=35)
+
+
+def test_nothing_of_an_upload_reaches_the_disk_but_the_caches_arrays(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setenv("SCENETEXT_CACHE", str(tmp_path / "cache"))
+    files = sign_files(1)
+    data = read_photo_set({"upload.zip": zipped(files)})
+    assert all(make() for make in export_files(evaluate(data), "iou", data).values())
+    assert [path.name for path in tmp_path.iterdir()] == ["cache"]
+    written = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    assert written and not any(trace in written for trace in (b"INVISIBLE", b"0.png", files["0.png"][-500:]))
 
 
 def test_a_saved_run_opens_again(run):
