@@ -10,6 +10,9 @@ from scenetext_core.localization.groups import Groups, direction_votes, link_ang
 from scenetext_core.localization.regions import Regions
 from scenetext_core.localization.texture import TextureScores
 
+# The paper gives CDS no scale. This one puts 19 in 20 training words inside Table I's range.
+ROUGHNESS_GAIN = 0.8
+
 
 @dataclass(frozen=True, eq=False)
 class Curves:
@@ -49,7 +52,7 @@ class GroupAttributes:
             "SLD": lambda groups: groups.mean(regions.solidity),
             "NH": lambda groups: groups.mean(regions.holes),
             "MPO": lambda groups: direction_histograms(regions, groups).max(axis=1),
-            "CDS": lambda groups: groups.mean(regions.roughness),
+            "CDS": lambda groups: ROUGHNESS_GAIN * groups.mean(regions.roughness),
             "HFC": lambda groups: np.add.reduceat(self._texture[groups.order], groups.starts) / groups.sizes,
         }
         return formulas[symbol]

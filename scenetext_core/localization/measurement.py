@@ -12,7 +12,8 @@ import numpy as np
 from scenetext_core.cache import Arrays, remember
 from scenetext_core.geometry import Array
 from scenetext_core.images import Picture
-from scenetext_core.localization.perceptron import shipped_perceptron
+from scenetext_core.localization.learned.models import SHIPPED
+from scenetext_core.localization.perceptron import Perceptron
 from scenetext_core.localization.regions import Planes, Regions, find_regions, resized
 from scenetext_core.localization.settings import GROUPING, MEASURING, LocalizationSettings
 from scenetext_core.localization.texture import TextureScores
@@ -29,15 +30,12 @@ class Measurement:
     key: tuple[object, ...]
     planes: Planes
     regions: Regions
+    texture: TextureScores
 
     @property
     def scale(self) -> Array:
         """Multiplies a working (x, y) into one of the full picture."""
         return np.array([self.picture.width, self.picture.height]) / self.planes.pixels.shape[1::-1]
-
-    @cached_property
-    def texture(self) -> TextureScores:
-        return TextureScores(self.planes.pixels, self.regions, shipped_perceptron("texture"))
 
     def serves(self, settings: LocalizationSettings) -> bool:
         """Whether these settings can be decided without measuring again."""
@@ -62,10 +60,15 @@ def measuring_key(settings: LocalizationSettings) -> tuple[object, ...]:
     return tuple(getattr(settings, name) for name in MEASURING)
 
 
-def measure_regions(picture: Picture, settings: LocalizationSettings) -> Measurement:
+def measure_regions(
+    picture: Picture, settings: LocalizationSettings, texture: Perceptron | None = None
+) -> Measurement:
     planes, key = Planes(working_pixels(picture, settings.working_side)), measuring_key(settings)
     arrays = remember(("regions", picture.digest, key), lambda: regions_in(planes, settings).arrays())
-    return Measurement(picture, key, planes, Regions(**arrays))
+    regions = Regions(**arrays)
+    return Measurement(
+        picture, key, planes, regions, TextureScores(planes.pixels, regions, texture or SHIPPED.texture)
+    )
 
 
 def regions_in(planes: Planes, settings: LocalizationSettings) -> Regions:

@@ -1,7 +1,6 @@
 """A small dense network, stored as plain arrays."""
 
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Self
 
@@ -9,7 +8,6 @@ import numpy as np
 
 from scenetext_core.geometry import Array
 
-MODELS = Path(__file__).parent.parent / "models"
 FORMAT_VERSION = 1
 
 
@@ -37,11 +35,6 @@ class Perceptron:
     def load(cls, path: Path) -> Self:
         with np.load(path, allow_pickle=False) as file:
             return cls(**{name: file[name] for name in file if name != "version"})
-
-
-@cache
-def shipped_perceptron(name: str) -> Perceptron:
-    return Perceptron.load(MODELS / f"{name}.npz")
 
 
 def sigmoid(logits: Array) -> Array:

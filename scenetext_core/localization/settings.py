@@ -1,6 +1,7 @@
 """Every setting of text localization, the two presets, and settings files."""
 
 import json
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
@@ -8,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from scenetext_core.errors import InputError
 from scenetext_core.settings import Setting, Settings, declare
 
+MODELS = Path(__file__).parent.parent / "models"
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 100_000
 TABLE = "Table I"
@@ -43,7 +45,7 @@ _LOWER, _RAISE = "Lower this to keep more.", "Raise this to keep more."
 
 # fmt: off
 class LocalizationSettings(Settings):
-    """The defaults are the `paper` preset. Sizes in pixels are those of the working picture."""
+    """The defaults are Table I as printed. Sizes in pixels are those of the working picture."""
 
     preset: str = declare("paper", Setting(
         "Preset", "Table I as printed, or the same stages with learned scores.", "Preset",
@@ -172,8 +174,12 @@ GROUPING = (
     ),
     "residual_degree",
 )
-PRESETS = {"paper": LocalizationSettings()}
-DEFAULT_PRESET = "paper"
+# Both are settings files, which `scenetext rebuild` fits along with the weights.
+PRESETS = {
+    name: LocalizationSettings(**json.loads((MODELS / f"{name}.json").read_bytes())["settings"])
+    for name in ("tuned", "paper")
+}
+DEFAULT_PRESET = "tuned"
 
 
 class _SettingsFile(BaseModel):

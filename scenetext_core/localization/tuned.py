@@ -18,6 +18,7 @@ from scenetext_core.localization.learned.models import SHIPPED, FinderModels
 from scenetext_core.localization.learned.tracer import Tracer
 from scenetext_core.localization.measurement import Measurement, measure_regions
 from scenetext_core.localization.outlines import Outline
+from scenetext_core.localization.regions import Regions
 from scenetext_core.localization.result import Grouping, Localization
 from scenetext_core.localization.selection import Selection, select_regions
 from scenetext_core.localization.settings import LocalizationSettings
@@ -42,11 +43,13 @@ class TunedLocalization(Localization):
 def measure(
     picture: Picture, settings: LocalizationSettings, models: FinderModels = SHIPPED
 ) -> ScoredMeasurement:
-    found = measure_regions(picture, settings)
+    found = measure_regions(picture, settings, models.texture)
     arrays = found.remember(
         f"clues by {models}", lambda: vars(find_clues(found.planes, found.regions, models))
     )
-    return ScoredMeasurement(picture, found.key, found.planes, found.regions, models, Clues(**arrays))
+    return ScoredMeasurement(
+        picture, found.key, found.planes, found.regions, found.texture, models, Clues(**arrays)
+    )
 
 
 def decide(measurement: ScoredMeasurement, settings: LocalizationSettings) -> TunedLocalization:
@@ -61,13 +64,10 @@ def decide(measurement: ScoredMeasurement, settings: LocalizationSettings) -> Tu
 
 
 def link_regions(
-    measurement: ScoredMeasurement, settings: LocalizationSettings
+    regions: Regions, clues: Clues, picture_area: int, settings: LocalizationSettings
 ) -> tuple[Selection, Graph, Groups]:
     """The first round, up to the groups that line segmentation leaves."""
-    clues = measurement.clues
-    selection = select_regions(
-        measurement.regions, measurement.planes.gray.size, settings, "region_score", clues.score
-    )
+    selection = select_regions(regions, picture_area, settings, "region_score", clues.score)
     among = selection.kept[clues.pairs].all(axis=1)
     scores = clues.link_score[among]
     graph = build_graph(clues.pairs[among], clues.differences[among], settings, scores >= settings.link_score)
@@ -83,7 +83,9 @@ def _group(
     measurement: ScoredMeasurement, settings: LocalizationSettings
 ) -> tuple[Grouping, dict[int, Outline], dict[int, Array]]:
     regions = measurement.regions
-    selection, graph, pieces = link_regions(measurement, settings)
+    selection, graph, pieces = link_regions(
+        regions, measurement.clues, measurement.planes.gray.size, settings
+    )
     traced = measurement.tracer(pieces)
     features, line_scores = line_features(regions, measurement.clues, traced), np.zeros(len(traced.groups))
     line_scores[list(traced.traces)] = measurement.models.confidence(features)

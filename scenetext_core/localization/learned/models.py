@@ -1,4 +1,4 @@
-"""The tuned preset's weights."""
+"""The text finder's weights."""
 
 import os
 from dataclasses import dataclass
@@ -6,7 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from scenetext_core.localization.perceptron import MODELS, Perceptron
+from scenetext_core.localization.perceptron import Perceptron
+from scenetext_core.localization.settings import MODELS
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,10 @@ class FinderModels:
     """Each is loaded from `folder` when first used."""
 
     folder: Path = MODELS
+
+    @cached_property
+    def texture(self) -> Perceptron:
+        return Perceptron.load(self.folder / "texture.npz")
 
     @cached_property
     def shape(self) -> Perceptron:

@@ -1,0 +1,1 @@
+"""Trains the text finder: everything that localization loads from `models/`."""

@@ -1,0 +1,70 @@
+"""Trains everything that the text finder loads, from the training photos of a data folder."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from scenetext_core.localization.learned.models import FinderModels
+from scenetext_core.localization.settings import settings_to_json
+from scenetext_core.training.finder.calibration import WIDE_OPEN, fit_confidence, fit_settings, trials_of
+from scenetext_core.training.finder.line_training import line_lesson, train_lines
+from scenetext_core.training.finder.paper_choices import PRINTED, choose_for_paper
+from scenetext_core.training.finder.perceptrons import fit_shape, fit_texture
+from scenetext_core.training.finder.photos import Example, as_example, rendered, training_photos, turned
+from scenetext_core.training.finder.region_training import region_lesson, train_regions
+
+REGION_STEPS, LINE_STEPS = 8000, 15000
+PAPER_SETS = ("icdar2013", "td500")
+log = logging.getLogger(__name__)
+
+
+def rebuild_finder(data_folder: Path, out_folder: Path) -> None:
+    photos, held_back = (
+        [as_example(*photo) for photo in training_photos(data_folder, held)] for held in (False, True)
+    )
+    rebuild_paper(photos, held_back, out_folder)
+    models, rng = FinderModels(out_folder), np.random.default_rng(0)
+    log.info("Training the sieve on shape")
+    some_turned = (turned(photo, rng) if place % 2 else photo for place, photo in enumerate(photos))
+    fit_shape([*some_turned, *rendered(photos, 150, rng)], WIDE_OPEN).save(out_folder / "shape.npz")
+    log.info("Training the region network")
+    views = views_of(photos, 5, 1200, rng)
+    train_regions(
+        [region_lesson(view, models.shape, WIDE_OPEN) for view in views],
+        REGION_STEPS,
+        out_folder / "regions.onnx",
+    )
+    log.info("Training the line network")
+    views = views_of(photos, 2, 500, rng)
+    train_lines(
+        [line_lesson(view, models, WIDE_OPEN, rng) for view in views], LINE_STEPS, out_folder / "lines.onnx"
+    )
+    calibrate(held_back, models)
+
+
+def rebuild_paper(photos: Sequence[Example], held_back: Sequence[Example], out_folder: Path) -> None:
+    log.info("Training the texture network, and choosing what the paper leaves open")
+    tried_on = [photo for photo in (*held_back, *photos[::3]) if photo.source in PAPER_SETS]
+    settings, texture = choose_for_paper(tried_on, fit_texture(photos, PRINTED))
+    texture.save(out_folder / "texture.npz")
+    (out_folder / "paper.json").write_bytes(settings_to_json(settings))
+
+
+def calibrate(held_back: Sequence[Example], models: FinderModels) -> None:
+    log.info("Fitting the line score and the thresholds")
+    trials = trials_of(views_of(held_back, 2, 120, np.random.default_rng(1)), models)
+    fit_confidence(trials).save(models.folder / "confidence.npz")
+    (models.folder / "tuned.json").write_bytes(
+        settings_to_json(fit_settings(trials, trials[: len(held_back)]))
+    )
+
+
+def views_of(
+    photos: Sequence[Example], turns: int, scenes: int, rng: np.random.Generator
+) -> Iterator[Example]:
+    """The photos, then each of them turned so many times, then rendered scenes."""
+    yield from photos
+    yield from (turned(photo, rng) for _ in range(turns) for photo in photos)
+    yield from rendered(photos, scenes, rng)
