@@ -60,7 +60,7 @@ def attribute_histograms(
 ) -> dict[str, Histogram]:
     """By the symbol of each test in the cascade, over every group, whatever its verdict."""
     tests = TESTS[settings.preset]
-    edges = {test.symbol: _edges(test, settings) for test in tests}
+    edges = {test.symbol: _edges(test) for test in tests}
     totals = {symbol: np.zeros((2, len(bins) - 1), int) for symbol, bins in edges.items()}
     for counts in runner.each(partial(_count, settings, edges), photos_for(photos, "cover"), []):
         for symbol, total in totals.items():
@@ -89,12 +89,11 @@ def group_kinds(found: Localization, truth: Truth) -> tuple[Array, Array]:
     return is_text, ~is_text & (groups.mean(is_ignored) <= 0.5)
 
 
-def _edges(test: GroupTest, settings: LocalizationSettings) -> Array:
-    name = test.strong.high or test.strong.low
-    low, high = useful_span(settings, name)
-    if isinstance(getattr(settings, name), int) and settings.described()[name].step == 1:
-        return np.arange(low - 0.5, high + 1)
-    return np.linspace(low, high, _BINS + 1)
+def _edges(test: GroupTest) -> Array:
+    """Scaled to the declared limits, so that bins stay put when a slider moves."""
+    name, declared = test.strong.high or test.strong.low, LocalizationSettings()
+    low, high = useful_span(declared, name)
+    return np.arange(low - 0.5, high + 1) if test.symbol == "NC" else np.linspace(low, high, _BINS + 1)
 
 
 def _count(settings: LocalizationSettings, edges: dict[str, Array], photo: LabeledPhoto) -> dict[str, Array]:

@@ -23,7 +23,7 @@ def to_shapes(polygons: Sequence[Array]) -> Array:
         owners = np.repeat(np.arange(len(whole)), [len(polygons[i]) for i in whole])
         points = np.concatenate([polygons[i] for i in whole], dtype=float)
         shapes[whole] = shapely.polygons(shapely.linearrings(points, indices=owners))
-    for i in np.flatnonzero(~shapely.is_valid(shapes)):
+    for i in np.flatnonzero(~shapely.is_valid(shapes)).tolist():
         thinned = polygons[i][:: -(-len(polygons[i]) // _MOST_CROSSING_POINTS)]
         shapes[i] = shapely.make_valid(shapely.Polygon(thinned)).buffer(0)
     return shapes
