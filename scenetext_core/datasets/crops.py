@@ -14,6 +14,7 @@ from scenetext_core.images import SUFFIXES, Picture, is_picture_name, load_pictu
 
 MAX_TABLE_BYTES = 32 * 2**20
 MAX_LABEL_LENGTH = 500
+TABLE_FORMAT = "labels.csv"
 
 _LABEL_HEADINGS = ("label", "text", "class", "word", "character", "char", "transcription", "groundtruth")
 _Rows = list[tuple[int, list[str]]]
@@ -55,7 +56,7 @@ def read_crop_set(source: FileSource, name: str | None = None) -> CropSet:
     files = open_files(source, name)
     problems: list[Problem] = []
     if tables := label_tables(files):
-        format_name, crops = "labels.csv", _from_tables(files, tables, problems)
+        format_name, crops = TABLE_FORMAT, _from_tables(files, tables, problems)
     else:
         format_name, crops = "class folders", _from_folders(files, problems)
     if not crops:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from scenetext_core.datasets.crops import CropSet, label_tables, read_crop_set
+from scenetext_core.datasets.crops import TABLE_FORMAT, CropSet, label_tables, read_crop_set
 from scenetext_core.datasets.files import FileSource, open_files
 from scenetext_core.datasets.label_rows import ROW_FORMATS
 from scenetext_core.datasets.photos import ImportOptions, PhotoSet, read_photo_set
@@ -61,15 +61,15 @@ def import_set(
     if task == "recognize" or (task != "detect" and label_tables(files)):
         return read_crop_set(files)
     photos = read_photo_set(files, options, more_labels)
-    names_a_label_file = any(not is_picture_name(problem.file) for problem in photos.problems)
-    if photos.photos or names_a_label_file or task == "detect":
+    if photos.photos or task == "detect":
         return photos
     try:
         crops = read_crop_set(files)
     except InputError:
         return photos
-    # One folder of unlabeled photos is not an alphabet of one class.
-    return crops if len(crops.classes) > 1 or _are_characters(crops) else photos
+    # Photos whose labels are missing or broken also sit in folders, but not in ones named by one letter.
+    has_label_files = any(not is_picture_name(problem.file) for problem in photos.problems)
+    return crops if _has_single_letters(crops) or (len(crops.classes) > 1 and not has_label_files) else photos
 
 
 def recipe_for(
@@ -81,7 +81,9 @@ def recipe_for(
     matcher: str | None = None,
 ) -> Recipe:
     if isinstance(data, CropSet):
-        texts, tasks = data.classes, ["recognize", "read"][:: 1 if _are_characters(data) else -1]
+        # Class folders may spell out their characters' names, as in `alpha` or `A_upper`.
+        are_words = data.format == TABLE_FORMAT and not _has_single_letters(data)
+        texts, tasks = data.classes, ["read", "recognize"] if are_words else ["recognize", "read"]
     else:
         texts, tasks = _label_texts(data), ["detect", "read"]
     if (task := task or tasks[0]) not in tasks:
@@ -112,9 +114,8 @@ def with_model(recipe: Recipe, model: "ModelSource", matcher: str | None = None)
         recipe = replace(recipe, model=own.name, own_model=own)
     if recipe.task == "read" and matcher not in (None, "weighted"):
         raise InputError("Reading always uses the weighted matcher.")
-    return replace(
-        recipe, matcher=model_of(recipe).checked_matcher("weighted" if recipe.task == "read" else matcher)
-    )
+    matcher = "weighted" if recipe.task == "read" else matcher
+    return replace(recipe, matcher=model_of(recipe).checked_matcher(matcher))
 
 
 def has_text(data: PhotoSet) -> bool:
@@ -182,7 +183,5 @@ def run(data: LabeledSet, recipe: Recipe, runner: Runner, protocol: str | None =
     return Run(data.name, recipe, protocol, items, data.formats, tuple(problems), data.notes)
 
 
-def _are_characters(crops: CropSet) -> bool:
-    """Folders may name their characters, as in `alpha` or `A_upper`."""
-    lengths = sorted(len(crop.label) for crop in crops.crops)
-    return lengths[len(lengths) // 2] == 1 or (crops.format == "class folders" and len(crops.classes) > 1)
+def _has_single_letters(crops: CropSet) -> bool:
+    return 2 * sum(len(crop.label) == 1 for crop in crops.crops) > len(crops.crops)

@@ -1,6 +1,7 @@
 """A run's scores, what lost its misses, its worst pictures and its exports."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from scenetext_core.evaluation.exports import score_rows, tidy
 from scenetext_core.evaluation.protocols import PROTOCOLS
@@ -9,8 +10,9 @@ from scenetext_core.evaluation.runs import Item, Run
 from scenetext_ui import charts, jobs, visit
 from scenetext_ui.evaluate import gallery, labels
 from scenetext_ui.evaluate.bench import Bench
+from scenetext_ui.text import counted
 
-_BARS_SHOWN = 10
+_BARS_SHOWN = 8
 _EXPORTS = {
     "report.html": "Report, one HTML page",
     "run.json": "The run, as JSON that opens again",
@@ -33,25 +35,7 @@ def show_scores(bench: Bench, run: Run, protocol: str) -> None:
         st.info(
             "A saved run holds no pictures. Bring the same ones, and they will appear under its outlines."
         )
-    if run.recipe.cropped:
-        with reasons:
-            rows = visit.kept("confusions", (run, protocol), lambda: run.confusions(protocol))[:_BARS_SHOWN]
-            if rows:
-                mistakes = {
-                    f"{row['label'][:40]} read as {row['answer'][:40] or 'nothing'}": row["crops"]
-                    for row in rows
-                }
-                charts.bars(mistakes, "Commonest mistakes")
-        if wrong := [item for item in run.scored(protocol) if item.counts[protocol].errors]:
-            st.subheader("Wrong answers", anchor=False)
-            gallery.scored_crops(bench, wrong, "wrong")
-    else:
-        rows = visit.kept("causes", (run, protocol), lambda: run.causes(protocol))
-        causes = {f"{row['stage']}: {row['reason']}": row["labels"] for row in rows}
-        if causes:
-            with reasons, st.container(height=260 if len(causes) > _BARS_SHOWN else "content", border=False):
-                charts.bars(causes, "What lost the missed labels")
-        _worst_photos(bench, run, protocol, list(causes))
+    (_crop_mistakes if run.recipe.cropped else _photo_mistakes)(bench, run, protocol, reasons)
 
 
 def _headline(run: Run, protocol: str) -> None:
@@ -79,28 +63,51 @@ def _export_menu(bench: Bench, run: Run, protocol: str) -> None:
             st.download_button(_EXPORTS[name], jobs.queued(make), name, on_click="ignore", width="stretch")
 
 
-def _worst_photos(bench: Bench, run: Run, protocol: str, causes: list[str]) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader("Photos, worst first", anchor=False)
-        cause = None
-        if causes:
-            about = "Only photos with this cause"
-            cause = st.selectbox(
-                about,
-                causes,
-                index=None,
-                placeholder="With any cause",
-                label_visibility="collapsed",
-                width=380,
-            )
-    items = run.worst_first(protocol)
-    if cause:
-        items = visit.kept(
-            "by-cause", (run, protocol, cause), lambda: [i for i in items if _has(i, protocol, cause)]
+def _crop_mistakes(bench: Bench, run: Run, protocol: str, beside: DeltaGenerator) -> None:
+    if rows := visit.kept("confusions", (run, protocol), lambda: run.confusions(protocol)):
+        mistakes = {f"{row['label']} read as {row['answer'] or 'nothing'}": row["crops"] for row in rows}
+        _tally(mistakes, "Commonest mistakes", beside)
+        st.subheader("Wrong answers", anchor=False)
+        gallery.scored_crops(
+            bench, [item for item in run.scored(protocol) if item.counts[protocol].errors], "wrong"
         )
+
+
+def _photo_mistakes(bench: Bench, run: Run, protocol: str, beside: DeltaGenerator) -> None:
+    rows = visit.kept("causes", (run, protocol), lambda: run.causes(protocol))
+    causes, items = (
+        {f"{row['stage']}: {row['reason']}": row["labels"] for row in rows},
+        run.worst_first(protocol),
+    )
+    heading = st.container(horizontal=True, vertical_alignment="center")
+    heading.subheader("Photos, worst first", anchor=False)
+    if causes:
+        _tally(causes, "What lost the missed labels", beside)
+        cause = heading.selectbox(
+            "Only photos with this cause",
+            list(causes),
+            index=None,
+            format_func=lambda cause: f"{cause} ({causes[cause]:,})",
+            placeholder="With any cause",
+            label_visibility="collapsed",
+            width=380,
+        )
+        if cause:
+            items = visit.kept(
+                "by-cause", (run, protocol, cause), lambda: [i for i in items if _has(i, protocol, cause)]
+            )
     for place, (cell, item) in enumerate(gallery.paged(items, "worst", columns=2, rows=2)):
         with cell:
             gallery.scored_photo(bench, run, item, protocol, f"worst-{place}")
+
+
+def _tally(counts: dict[str, int], caption: str, place: DeltaGenerator) -> None:
+    """`counts` come largest first."""
+    bars = dict(list(counts.items())[:_BARS_SHOWN])
+    if others := len(counts) - len(bars):
+        bars[counted(others, "other")] = sum(counts.values()) - sum(bars.values())
+    with place:
+        charts.bars(bars, caption)
 
 
 def _has(item: Item, protocol: str, cause: str) -> bool:

@@ -17,7 +17,7 @@ from scenetext_core.evaluation.report import picture_of
 from scenetext_core.evaluation.runs import Run
 from scenetext_ui import jobs, link, visit
 from scenetext_ui.evaluate.bench import Bench
-from scenetext_ui.text import reporting_bad_input
+from scenetext_ui.text import show_error
 
 MAX_UPLOAD_MB = 500
 _OWN, _SAVED = "upload", "saved"
@@ -37,17 +37,19 @@ They stay in the server's memory for your visit only.
 
 def take_files() -> None:
     """Open whatever has just been uploaded. Call it before `choose_set`."""
-    with reporting_bad_input():
-        if files := visit.take_uploads("set-zip") or visit.take_uploads("set-folder"):
-            if sum(map(len, files.values())) > MAX_UPLOAD_MB * 2**20:
-                raise InputError(f"The upload is larger than the limit of {MAX_UPLOAD_MB} MB.")
-            _show(_OWN, _opened(files, _upload_name(files)))
-            link.put("step", None)
-        if upload := visit.take_upload("run"):
-            with jobs.turn("Opening the run"):
-                run = saved.run_from_json(upload[1], upload[0])
-            _open_run(run)
-            link.put("step", "scores")
+    # Held in the session until it is open, as touching any control ends this run of the page.
+    arrived = st.session_state.setdefault("evaluate.arrived", {})
+    for name, open_upload in (("set-zip", _open_set), ("set-folder", _open_set), ("run", _open_run)):
+        if files := visit.take_uploads(name) or arrived.get(name):
+            arrived[name] = files
+            try:
+                open_upload(files)
+            except InputError as error:
+                show_error(error)
+            except Exception:
+                del arrived[name]  # or every later run would fail on it too
+                raise
+            del arrived[name]
 
 
 def choose_set() -> Bench:
@@ -118,8 +120,20 @@ def _opened(source: FileSource, name: str, options: ImportOptions | None = None)
     return bench
 
 
-def _open_run(run: Run) -> None:
+def _open_set(files: dict[str, bytes]) -> None:
+    if sum(map(len, files.values())) > MAX_UPLOAD_MB * 2**20:
+        raise InputError(f"The upload is larger than the limit of {MAX_UPLOAD_MB} MB.")
+    tops = {name.split("/")[0] for name in files}
+    _show(_OWN, _opened(files, tops.pop() if len(tops) == 1 else f"{len(files):,} files"))
+    link.put("step", None)
+
+
+def _open_run(files: dict[str, bytes]) -> None:
     """On its own pictures, if they are here; otherwise by itself."""
+    ((name, content),) = files.items()
+    with jobs.turn("Opening the run"):
+        run = saved.run_from_json(content, name)
+    link.put("step", "scores")
     for key, (title, path) in _offered().items():
         if title == run.source and key not in _benches():
             _show(key, _opened(path, title))
@@ -138,8 +152,3 @@ def _adopts(bench: Bench, run: Run) -> bool:
         bench.add_run(run)
         bench.chosen = run.recipe
     return has_them
-
-
-def _upload_name(files: dict[str, bytes]) -> str:
-    tops = {name.split("/")[0] for name in files}
-    return tops.pop() if len(tops) == 1 else f"{len(files):,} files"

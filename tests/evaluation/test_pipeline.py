@@ -61,7 +61,8 @@ def test_a_corrupt_photo_is_reported_and_the_rest_are_scored():
         ({"a.png": BLANK, "a.txt": b'1 1 9 9 "two words"'}, "detect", "iou"),
         ({"set/a.png": BLANK, "set/a.txt": b'1 1 9 9 "word"'}, "detect", "deteval"),
         ({"a.png": BLANK, "a_mask.png": BLANK}, "detect", "pixel"),
-        ({"A/a.png": BLANK, "B/a.png": BLANK}, "recognize", "exact"),
+        ({"A/a.png": BLANK, "B/a.png": BLANK, "about.json": b"{}"}, "recognize", "exact"),
+        ({"alpha/a.png": BLANK, "beta/b.png": BLANK}, "recognize", "exact"),
         ({"a.png": BLANK, "labels.csv": b"path,label\na.png,word"}, "read", "caseless"),
     ],
 )
