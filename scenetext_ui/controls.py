@@ -45,15 +45,12 @@ class Controls(Generic[S]):
     def reset(self) -> None:
         self.change({name: getattr(self.defaults, name) for name in self.described})
 
-    def key(self, name: str) -> str:
-        """The key of a setting's widget, which Streamlit also puts in its CSS class."""
-        return f"setting-{self.prefix}{name}"
-
     def slider(self, *names: str, label: str = "", **looks: Any) -> None:
         """The control of one setting, or one slider with two handles for a lower and an upper limit."""
         about, settings = self.described[names[0]], self.settings
         values = [getattr(settings, name) for name in names]
-        key = link.seeded(self.key(names[0]), tuple(sorted(values)) if len(names) > 1 else values[0])
+        shown = tuple(sorted(values)) if len(names) > 1 else values[0]
+        key = link.seeded(f"setting-{self.prefix}{names[0]}", shown)
 
         def moved() -> None:
             value = st.session_state[key]

@@ -43,12 +43,12 @@ def slider(bench: Bench) -> Iterator[Row]:
             for title, query, key, shares in (
                 ("How eager", "?stage=regions", "eagerness", (0, 1)),
                 (
-                    "a graph limit, with all of Table I open",
+                    "a graph limit",
                     "?panel=table&stage=graph",
                     "setting-link_color",
                     (0.03, 0.3),
                 ),
-                ("a cascade limit, likewise", "?panel=table&stage=cascade", "setting-strong_count", (0, 0.9)),
+                ("a cascade limit", "?panel=table&stage=cascade", "setting-strong_count", (0, 0.9)),
             ):
                 _timed_upload(visitor.open(query), bench)
                 taken = _median_move(visitor, key, *shares)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +31,8 @@ def classroom(bench: Bench) -> Iterator[Row]:
     ):
         visitors = [connections.enter_context(WireVisitor(server.url)) for _ in range(CLASS_SIZE)]
         photos = [bench.phone_photo() for _ in visitors]
-        list(threads.map(lambda visitor: visitor.open("?panel=table&stage=cascade"), visitors))
+        screens = [f"?panel=table&stage={stage}" for stage in ("graph", "cascade")]
+        list(threads.map(WireVisitor.open, visitors, cycle(screens)))
         began = time.perf_counter()
         list(threads.map(lambda visitor, photo: visitor.upload("picture", *photo), visitors, photos))
         yield (
@@ -40,7 +42,7 @@ def classroom(bench: Bench) -> Iterator[Row]:
         )
 
         answers = _summary(list(threads.map(_move_sliders, visitors)))
-        title = f"They each move a slider every {PAUSE_SECONDS} s"
+        title = f"They each move a random slider of Table I to a random place every {PAUSE_SECONDS} s"
         yield title, f"{answers}, {max(memory):.0f} MB", "1 s, no errors, 1,500 MB"
 
         evaluator = visitors.pop().open("evaluate?set=library/many").press("score")
@@ -87,11 +89,12 @@ def _move_sliders(visitor: WireVisitor, moves: int = MOVES) -> list[float | None
     due = time.perf_counter() + random.uniform(0, PAUSE_SECONDS)
     for move in range(moves):
         time.sleep(max(0, due + move * PAUSE_SECONDS - time.perf_counter()))
-        key, low, high = random.choice(
-            [("link_color", 20, 120), ("link_distance", 1, 6), ("strong_direction", 0, 1)]
-        )
-        began = time.perf_counter()
-        visitor.slide(f"setting-{key}", round(random.uniform(low, high), 0 if high > 10 else 2))
+        sliders = [
+            element for kind, element in visitor.elements if kind == "slider" and len(element.default) == 1
+        ]
+        slider, began = random.choice(sliders), time.perf_counter()
+        position = slider.min + slider.step * round(random.uniform(0, slider.max - slider.min) / slider.step)
+        visitor.slide(slider.id.split("-", 2)[-1], position)
         times.append(None if visitor.errors else time.perf_counter() - began)
     return times
 

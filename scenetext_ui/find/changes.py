@@ -1,7 +1,6 @@
 """What the last change of settings made appear and vanish."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 import numpy as np
 import shapely
@@ -17,7 +16,6 @@ from scenetext_ui.viewer import Layer
 Shapes = Sequence[Array] | Array
 
 SAME_LINE_IOU = 0.8
-MAX_CAPTIONS = 12
 APPEARED, VANISHED = Style(theme.WHITE, "solid", 3.5), Style(theme.PINK, "dashed", 2.5)
 
 
@@ -56,20 +54,27 @@ def line_change_layers(old: list[Array], new: list[Array]) -> list[Layer]:
     is_same = shared >= SAME_LINE_IOU * (
         shapely.area(old_shapes[was]) + shapely.area(new_shapes[now]) - shared
     )
+    gained, lost = (
+        np.setdiff1d(np.arange(len(new)), now[is_same]),
+        np.setdiff1d(np.arange(len(old)), was[is_same]),
+    )
+    # A line that only changed its shape has both marks, and no caption.
     return _marks(
-        [new[index] for index in np.setdiff1d(np.arange(len(new)), now[is_same])],
-        [old[index] for index in np.setdiff1d(np.arange(len(old)), was[is_same])],
+        [new[index] for index in gained],
+        [old[index] for index in lost],
+        np.where(np.isin(gained, now[shared > 0]), "", "new").tolist(),
+        np.where(np.isin(lost, was[shared > 0]), "", "gone").tolist(),
     )
 
 
-def _marks(gained: Shapes, lost: Shapes, scale: float | Array = 1) -> list[Layer]:
-    marks = []
-    for name, shapes, style, word in (
-        ("Vanished", lost, VANISHED, "gone"),
-        ("Appeared", gained, APPEARED, "new"),
-    ):
-        if len(shapes):
-            captions = [word] * len(shapes) if len(shapes) <= MAX_CAPTIONS else []
-            kind: Literal["line", "outline"] = "line" if len(shapes[0]) == 2 else "outline"
-            marks.append(Layer(name, shapes, style, kind, captions=captions, scale=scale))
-    return marks
+def _marks(
+    gained: Shapes, lost: Shapes, new: Sequence[str] = (), gone: Sequence[str] = (), scale: float | Array = 1
+) -> list[Layer]:
+    return [
+        Layer(name, shapes, style, "line" if len(shapes[0]) == 2 else "outline", captions=words, scale=scale)
+        for name, shapes, style, words in (
+            ("Vanished", lost, VANISHED, gone),
+            ("Appeared", gained, APPEARED, new),
+        )
+        if len(shapes)
+    ]

@@ -15,15 +15,11 @@ from scenetext_ui.text import counted
 
 HISTOGRAM_BINS = 40
 _PANELS = {"simple": "Simple", "table": TABLE, "more": "More"}
-_SECTIONS = {
-    "Regions": "Which patches may be letters",
-    "Graph": "Which neighbors link",
-    "Lines": "How groups are split",
-    "Cascade": "Which groups are text",
-    "Rescue": "Which weak groups are kept",
-    "Outlines": "How the result is drawn",
+_PARTS = {
+    "graph": "Which neighboring regions link up.",
+    "cascade": "Which groups are text. The bars count this photo's groups, and the bolder ones pass.",
+    "rescue": "How near and alike a weak group must be to a strong one, to be kept.",
 }
-_TABLE_SECTIONS = ("Graph", "Cascade", "Rescue")
 
 
 def settings_panel(result: Localization, picked_group: int | None) -> None:
@@ -34,21 +30,27 @@ def settings_panel(result: Localization, picked_group: int | None) -> None:
         simple_controls(controls)
         return
     in_use = result.settings.in_use()
-    with st.container(key="sliders"):
-        for section in dict.fromkeys(about.group for about in in_use.values()):
-            if (section in _TABLE_SECTIONS) != (panel == "table"):
-                continue
-            title = f"**{section}** · {_SECTIONS[section]}" if section in _SECTIONS else section
-            box = st.expander(title, True, key=f"section-{section}", on_change="rerun", type="compact")
-            if not box.open:
-                continue
-            with box:
-                if section == "Cascade":
-                    _cascade(controls, result, picked_group)
-                    continue
-                for name, about in in_use.items():
-                    if about.group == section:
-                        controls.slider(name, label=f"{about.label} ({about.symbol})" if about.symbol else "")
+    if panel == "more":
+        names = [name for name, about in in_use.items() if about.group.lower() not in _PARTS]
+    else:
+        # One part at a time, as every slider on screen slows the answer to any of them.
+        titles = {part: part.capitalize() for part in _PARTS}
+        fitting = "cascade" if link.get("stage") == "cascade" else "graph"
+        part = link.choice(
+            f"Part of {TABLE}", titles, "part", st.pills, fitting, label_visibility="collapsed"
+        )
+        needle = " The orange needle is the one you picked." * (
+            part == "cascade" and picked_group is not None
+        )
+        st.caption(_PARTS[part] + needle)
+        names = [name for name, about in in_use.items() if about.group.lower() == part]
+    with st.container(key="sliders", gap="xsmall"):
+        if in_use[names[0]].group == "Cascade":
+            _cascade(controls, result, picked_group)
+            return
+        for name in names:
+            about = in_use[name]
+            controls.slider(name, label=f"{about.label} ({about.symbol})" if about.symbol else "")
 
 
 def _presets(settings: LocalizationSettings, base: LocalizationSettings) -> None:
@@ -66,45 +68,38 @@ def _presets(settings: LocalizationSettings, base: LocalizationSettings) -> None
         st.space("stretch")
         st.button("Undo", icon=":material/undo:", on_click=finding.undo, disabled=not finding.can_undo())
         st.button("Reset", key="reset", on_click=finding.use_settings, args=(base,), disabled=not changed)
-    about = (
-        "The paper's Table I as printed"
-        if base.preset == "paper"
-        else "The paper's stages, with learned scores"
-    )
+    about = "The paper's Table I" if base.preset == "paper" else "The paper's stages, with learned scores"
     st.caption(about + (f"; {counted(changed, 'setting')} changed." if changed else "."))
 
 
 def _cascade(controls: Controls[LocalizationSettings], result: Localization, picked: int | None) -> None:
-    needle = "" if picked is None else " The orange needle is the group you picked."
-    st.caption(f"The gray bars count this photo's groups; the bolder ones pass.{needle}")
-    backgrounds = []
     for test in result.cascade.tests:
-        values = result.attributes(test.symbol)
+        values, histograms = result.attributes(test.symbol), ""
         with st.container(horizontal=True, wrap=False, key=f"test-{test.symbol}"):
             for chain, bounds in (("strong", test.strong), ("weak", test.weak)):
                 if bounds:
-                    key, span = _limit_slider(controls, test, chain, bounds)
+                    span = _limit_slider(controls, test, chain, bounds)
                     bars = histogram_url(values, span, bounds.values(result.settings), picked)
-                    backgrounds.append(f'.st-key-{key} {{ --histogram: url("{bars}"); }}')
+                    histograms += f'<img alt="" src="{bars}">'
                 elif test.symbol == "PRE":
                     controls.slider("residual_degree")
                 else:
                     st.caption("No weak limit: failing this only makes a group weak.")
+            st.html(f'<div class="histograms">{histograms}</div>')
     offsets = ", ".join(map(str, texture.OFFSETS))
     st.caption(f"HFC's offsets ({offsets} px) and directions (0°, 45°, 90°, 135°) are fixed by its network.")
-    st.html(f"<style>{''.join(backgrounds)}</style>")
 
 
 def _limit_slider(
     controls: Controls[LocalizationSettings], test: GroupTest, chain: str, bounds: Bounds
-) -> tuple[str, tuple[float, float]]:
-    """Draw the slider, and return its key and its range."""
+) -> tuple[float, float]:
+    """Draw the slider, and return its range."""
     names = [name for name in (bounds.low, bounds.high) if name]
     about = controls.described[names[0]]
     sense = "" if len(names) > 1 else "&nbsp;≥" if bounds.low else "&nbsp;≤"
     name = test.label.capitalize() if len(names) > 1 else about.label.partition(",")[0]
     controls.slider(*names, label=f"{name} ({test.symbol}), {chain}{sense}")
-    return controls.key(names[0]), (about.low, controls.described[names[-1]].high)
+    return about.low, controls.described[names[-1]].high
 
 
 def histogram_url(

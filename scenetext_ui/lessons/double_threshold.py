@@ -76,10 +76,10 @@ LESSON = Lesson(
     "thresholds",
     "One threshold or two",
     "A lenient threshold lets clutter in. A strict one loses short words and stray letters. So use both: "
-    "keep the **strong** groups, and keep a **weak** one only if it lies beside a strong one "
-    "and looks like it. Clutter seldom does.",
+    "keep the **strong** groups, and keep a **weak** one only if it lies beside a strong one and looks "
+    "like it. Clutter seldom does.",
     r"\text{text} = \text{strong} \cup \{\text{weak, linked to strong}\}",
     "Here a group is weak when it has too few regions. The paper does the same with nine tests.",
-    f"Raise the threshold until the clutter is gone, while two thresholds still keep {ENOUGH:.0%} of the ink.",
+    f"Raise the threshold until the clutter is gone, while two thresholds keep {ENOUGH:.0%} of the ink.",
     show,
 )

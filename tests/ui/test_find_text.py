@@ -53,7 +53,7 @@ def test_from_an_upload_through_table_one_to_a_character_and_the_codebooks(visit
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-def test_every_setting_in_use_has_a_slider_and_table_one_is_one_click_away(server, preset):
+def test_every_setting_in_use_has_a_slider_and_table_one_has_all_its_own(server, preset):
     def shown(panel):
         ids = " ".join(
             getattr(element, "id", "")
@@ -64,8 +64,9 @@ def test_every_setting_in_use_has_a_slider_and_table_one_is_one_click_away(serve
 
     in_use = PRESETS[preset].in_use()
     with WireVisitor(server.url) as visitor:
-        assert shown("table") >= {name for name, about in in_use.items() if about.source == TABLE}
-        assert shown("table") | shown("more") == set(in_use)
+        table = set().union(*(shown(f"table&part={part}") for part in ("graph", "cascade", "rescue")))
+        assert table >= {name for name, about in in_use.items() if about.source == TABLE}
+        assert table | shown("more") == set(in_use)
 
 
 @pytest.mark.parametrize("preset", PRESETS)
