@@ -23,7 +23,7 @@ def route() -> None:
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · SceneText Lab")
     theme.apply()
-    with link.kept_in_address():
+    with link.kept_in_address(page.title):
         page.run()
 
 

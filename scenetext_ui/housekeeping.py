@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
 import streamlit as st
-from streamlit import runtime
+from streamlit import net_util, runtime
 
 TIDY_EVERY_SECONDS = 10
 SWEEP_EVERY_SECONDS = 300
@@ -16,6 +16,8 @@ SWEEP_EVERY_SECONDS = 300
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
+    # Streamlit would ask an outside host for this whenever a page of another origin tried to connect.
+    net_util.get_external_ip = lambda: None
     _in_background(_warm_up)
     if not st.get_option("server.headless"):
         host = st.get_option("server.address").replace("0.0.0.0", "127.0.0.1")

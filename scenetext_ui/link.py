@@ -72,17 +72,23 @@ def seeded(key: str, value: object) -> str:
 
 
 @contextmanager
-def kept_in_address() -> Iterator[None]:
+def kept_in_address(page: str) -> Iterator[None]:
     """Take the values from the address on arrival and on Back; write them to it after the page has run."""
-    context = get_script_run_ctx()
-    if "link.read" not in st.session_state or (context and context.is_history_navigation):
-        for name in st.session_state.get("link.read", ()):
+    state, context, address = st.session_state, get_script_run_ctx(), st.query_params.to_dict()
+    is_back = bool(context and context.is_history_navigation)
+    # A change of page leaves a bare address in the browser's history. These are the values it stood for.
+    bare = state.setdefault("link.bare", {})
+    if is_back or "link.page" not in state:
+        for name in state.get("link.read", ()):
             put(name, None)
-        _values().update(st.query_params.to_dict())
-    read = st.session_state["link.read"] = set()
+        _values().update(address or bare.get(page, {}))
+    is_new_page, state["link.page"] = state.get("link.page") != page, page
+    read = state["link.read"] = set()
     yield
     shown = {name: value for name, value in sorted(_values().items()) if name in read}
-    if shown != st.query_params.to_dict():
+    if is_new_page and not is_back and not address:
+        bare[page] = shown
+    if shown != address:
         st.query_params.from_dict(shown)
 
 

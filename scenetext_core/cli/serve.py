@@ -2,6 +2,7 @@
 
 import os
 import runpy
+import socket
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -35,6 +36,8 @@ def serve(
 
     # The other safe options are in .streamlit/config.toml beside app.py, which Streamlit reads last.
     options = [f"--server.address={host or '127.0.0.1'}", "--browser.gatherUsageStats=false"]
+    if host in ("0.0.0.0", "::"):  # without a name to print, Streamlit asks an outside host for its address
+        options.append(f"--browser.serverAddress={socket.gethostname()}")
     options += [f"--server.port={port}"] if port else []
     options += [] if browser else ["--server.headless=true"]
     sys.argv = ["streamlit", "run", str(_app_script()), *options]

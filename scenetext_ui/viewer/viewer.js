@@ -12,10 +12,10 @@ function element(tag, properties, ...children) {
   return node;
 }
 
-function unpack(layer) {
+function shapesOf(layer) {
   const points = new Float32Array(Uint8Array.from(atob(layer.points), (c) => c.charCodeAt(0)).buffer);
   let start = 0;
-  const shapes = layer.sizes.map((size) => {
+  return layer.sizes.map((size) => {
     const path = new Path2D(), box = [Infinity, Infinity, -Infinity, -Infinity];
     let isNewRing = true;
     for (const end = start + 2 * size; start < end; start += 2) {
@@ -31,7 +31,13 @@ function unpack(layer) {
     if (layer.kind === "outline") path.closePath();
     return { path, box, middle: [(box[0] + box[2]) / 2, (box[1] + box[3]) / 2] };
   });
-  return { ...layer, shapes, thickness: layer.kind === "point" ? 2 * layer.width + 1 : layer.width };
+}
+
+// A layer that is switched off is never decoded.
+function unpack(layer) {
+  let shapes;
+  const thickness = layer.kind === "point" ? 2 * layer.width + 1 : layer.width;
+  return { ...layer, thickness, get shapes() { return (shapes ??= shapesOf(layer)); } };
 }
 
 class Viewer {
@@ -112,7 +118,7 @@ class Viewer {
       fillOpacity: layer.fill, strokeDasharray: DASHES[layer.dash].join(" "),
       strokeLinecap: layer.kind === "point" ? "round" : "butt",
     });
-    const counts = [...new Set([layer.shapes.length, layer.count])].map((count) => count.toLocaleString("en"));
+    const counts = [...new Set([layer.sizes.length, layer.count])].map((count) => count.toLocaleString("en"));
     button.append(layer.tint ? layer.name : `${layer.name} · ${counts.join(" of ")}`);
     button.onclick = () => {
       memory.switches.set(this.data.key + layer.name, !this.isShown(layer));

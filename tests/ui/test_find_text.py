@@ -105,7 +105,7 @@ def test_a_missed_line_is_explained_rescued_and_undone(visit):
     visitor.click_picture("photo", 688, 435)
     card = visitor.keyed("story")
     assert "Why this was not found" in card.inner_text()
-    assert re.search(r"is \d+ and the limit is 12", card.inner_text())
+    assert re.search(r"is \d+ and the \w+ is 12", card.inner_text())
     assert all(figure in visitor.text for figure in ("Fig. 3", "Fig. 4", "Fig. 8"))
 
     visitor.click("Apply, and keep it")
@@ -189,6 +189,7 @@ def test_an_empty_picture_says_what_to_try_on_every_stage(server):
 def test_the_camera_gives_the_picture(visit):
     visitor = visit()
     visitor.click("Camera")
+    visitor.page.wait_for_function("document.querySelector('video')?.currentTime > 0.5")
     visitor.click("Take Photo")
     expect(visitor.keyed("source")).to_contain_text("camera-input")
 

@@ -2,8 +2,10 @@
 
 import json
 import os
+import runpy
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -13,6 +15,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from scenetext_core.cli.serve import serve
 from scenetext_core.datasets.samples import sample_named
 from tests.ui.driving import fetch, free_port, running_server
 from tests.ui.wire import WireVisitor
@@ -44,6 +47,14 @@ def test_streamlit_run_works_from_any_folder_and_a_deep_link_to_a_fresh_server_i
         assert visitor.page.get_by_role("link", name="Find text").is_visible()
         listening = psutil.Process(server.process.pid).net_connections()
         assert {connection.laddr.ip for connection in listening} == {"127.0.0.1"}
+
+
+def test_opened_to_the_network_it_has_no_need_to_ask_for_its_own_address(monkeypatch):
+    monkeypatch.setattr(runpy, "run_module", lambda *_, **__: None)
+    monkeypatch.setattr(sys, "argv", [])
+    monkeypatch.setattr(os, "environ", {})
+    serve(host="0.0.0.0")
+    assert f"--browser.serverAddress={socket.gethostname()}" in sys.argv
 
 
 def test_a_missing_library_is_one_sentence(tmp_path):

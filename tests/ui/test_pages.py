@@ -26,6 +26,9 @@ def test_an_upload_and_the_settings_stay_from_page_to_page(visit):
     visitor.upload(("my sign.jpg", sample_named("notice").path.read_bytes()))
     visitor.go_to("Read")
     assert "my sign.jpg" in visitor.text
+    with visitor.rerun():
+        visitor.page.go_back()
+    assert "my sign.jpg" in visitor.text
     visitor.go_to("Learn")
     visitor.go_to("Find text")
     assert "my sign.jpg" in visitor.text

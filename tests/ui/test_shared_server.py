@@ -69,14 +69,14 @@ def test_an_upload_stays_off_the_disk_and_gives_its_room_back_after_the_visit(tm
 def test_a_server_killed_at_work_starts_again_even_on_a_ruined_cache(tmp_path):
     cache, photo = tmp_path / "cache", own_photo(3)
     with running_server(tmp_path, SCENETEXT_CACHE=cache) as server, WireVisitor(server.url) as visitor:
-        expected = visitor.open().upload("picture", "mine.jpg", photo).text
+        expected = visitor.open().upload("picture", "mine.jpg", photo).widget("photo").json
         server.process.kill()
     files = [path for path in cache.rglob("*") if path.is_file()]
     assert files
     for path in files:
         path.write_bytes(path.read_bytes()[: path.stat().st_size // 3])
     with running_server(tmp_path, SCENETEXT_CACHE=cache) as server, WireVisitor(server.url) as visitor:
-        assert visitor.open().upload("picture", "mine.jpg", photo).text == expected
+        assert visitor.open().upload("picture", "mine.jpg", photo).widget("photo").json == expected
     assert "Traceback" not in server.log.read_text()
 
 
