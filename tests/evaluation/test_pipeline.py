@@ -33,7 +33,7 @@ def test_a_run_scores_what_detect_finds(signs, run):
 def test_every_miss_has_a_cause(signs, run):
     (bare,) = run.causes("cover")
     assert (bare["stage"], bare["labels"]) == ("regions", 1)
-    strict = evaluate(signs, run.recipe.settings.changed({"polarity": "light"}), jobs=1)
+    strict = evaluate(signs, run.recipe.settings.changed({"strong_count": 12}), jobs=1)
     assert sum(cause["labels"] for cause in strict.causes("cover")) == 9
 
 
@@ -140,7 +140,7 @@ def test_reading_needs_the_place_and_the_text():
 
 
 def test_a_comparison_lists_the_photos_that_changed(signs, run):
-    blind = evaluate(signs, run.recipe.settings.changed({"polarity": "light"}), jobs=1)
+    blind = evaluate(signs, run.recipe.settings.changed({"strong_count": 12}), jobs=1)
     comparison = Comparison(run, blind, "cover")
     assert len(comparison.changed) == 8
     assert comparison.summary.startswith("The second is worse: -94.1 points")
