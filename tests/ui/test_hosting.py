@@ -73,14 +73,12 @@ def test_the_wheel_serves_and_detects_away_from_the_checkout(tmp_path):
     installed = {path.name for path in site.iterdir() if path.suffix != ".dist-info"}
     assert installed == {"scenetext_core", "scenetext_ui"}
 
-    with (
-        running_server(tmp_path, PYTHONPATH=site, PYTHONDONTWRITEBYTECODE="") as server,
-        WireVisitor(server.url) as visitor,
-    ):
-        assert "Found" in visitor.open().text and not visitor.errors
-    assert list((site / "scenetext_ui" / "find").glob("__pycache__/*")), "the checkout was served instead"
-
     sample = site / "scenetext_core/datasets/sample_images/bakery.jpg"
+    notes = sample.with_suffix(".json")
+    notes.write_bytes(notes.read_bytes().replace(b'"Bakery"', b'"From the wheel"'))
+    with running_server(tmp_path, PYTHONPATH=site) as server, WireVisitor(server.url) as visitor:
+        assert "From the wheel" in visitor.open().text and "Found" in visitor.text
+
     detect = [sys.executable, "-m", "scenetext_core", "detect", sample]
     output = subprocess.check_output(detect, cwd=tmp_path, env={**os.environ, "PYTHONPATH": str(site)})
     assert json.loads(output)["lines"]
