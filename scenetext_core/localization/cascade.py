@@ -15,6 +15,7 @@ from scenetext_core.localization.settings import LocalizationSettings
 
 RESCUE_LIMITS = ("rescue_distance", "rescue_color", "rescue_size", "rescue_stroke")
 PASSED = -1
+_OPEN_ENDS = {name: about.high for name, about in LocalizationSettings.described().items() if about.high > 1}
 
 
 class Verdict(IntEnum):
@@ -33,7 +34,10 @@ class Bounds:
     high: str = ""
 
     def values(self, settings: LocalizationSettings) -> tuple[float, float]:
-        return getattr(settings, self.low, -math.inf), getattr(settings, self.high, math.inf)
+        """The far end of a slider means no limit, so that a ring or a grainy letter can still pass."""
+        high = getattr(settings, self.high, math.inf)
+        is_open = self.high in _OPEN_ENDS and high == _OPEN_ENDS[self.high]
+        return getattr(settings, self.low, -math.inf), math.inf if is_open else high
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ class Measurement:
         return self.key == measuring_key(settings)
 
     def grouped(self, settings: LocalizationSettings, group: Callable[[Self, LocalizationSettings], T]) -> T:
-        """`group(self, settings)`, or what it gave last time if none of the settings that it reads has moved."""
+        """`group(self, settings)`, or what it gave last time if no setting that it reads has moved."""
         key = tuple(getattr(settings, name) for name in GROUPING)
         if (latest := self._latest_grouping[0])[0] != key:
             self._latest_grouping[0] = latest = key, group(self, settings)

@@ -114,7 +114,7 @@ class LocalizationSettings(Settings):
         "wave.", (1, 3, 1))
     strong_residual: float = _limit(
         0.9, "PRE", "Curve error, strong", "How far regions may stray from the curve, in region lengths. "
-        "Raise it for long or ragged lines.", (0, 10, 0.05))
+        "Raise it for long or ragged lines; 10 means no limit.", (0, 10, 0.05))
     strong_stroke_variation: float = _limit(0.6, "SWV", "Stroke variation, strong", _STROKES, (0, 2, 0.01))
     weak_stroke_variation: float = _limit(0.65, "SWV", "Stroke variation, weak", _STROKES, (0, 2, 0.01))
     strong_extent_low: float = _limit(0.2, "EXT", "Least extent, strong", _EXTENT + _LOWER, _SHARE)

@@ -11,7 +11,7 @@ from scenetext_core.localization.attributes import GroupAttributes
 from scenetext_core.localization.cascade import Verdict, rescue, run_cascade
 from scenetext_core.localization.graph import Graph, build_graph
 from scenetext_core.localization.groups import Groups, connected_groups
-from scenetext_core.localization.learned.assembly import segment_by_votes
+from scenetext_core.localization.learned.assembly import segment_by_votes, split_windings
 from scenetext_core.localization.learned.clues import Clues, find_clues
 from scenetext_core.localization.learned.confidence import line_features
 from scenetext_core.localization.learned.models import SHIPPED, FinderModels
@@ -71,7 +71,8 @@ def link_regions(
     among = selection.kept[clues.pairs].all(axis=1)
     scores = clues.link_score[among]
     graph = build_graph(clues.pairs[among], clues.differences[among], settings, scores >= settings.link_score)
-    return selection, graph, segment_by_votes(selection.kept, graph, scores, settings.link_score)
+    voted = segment_by_votes(selection.kept, graph, scores, settings.link_score)
+    return selection, graph, split_windings(regions, clues, voted)
 
 
 def clues_of(result: Localization) -> Clues | None:

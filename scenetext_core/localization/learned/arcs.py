@@ -8,13 +8,13 @@ import numpy as np
 
 from scenetext_core.geometry import Array
 
-STIFFNESS = 12  # how much evidence it takes to bend; three letters out of line are not yet a curve
+STIFFNESS = 8  # how much evidence it takes to bend; three letters out of line are not yet a curve
 TIGHTEST = 0.7  # curvature, in inverse line heights
 
 
 @dataclass(frozen=True)
 class Arc:
-    """Its own coordinates are `along + 1j * down`, in pixels from `origin`; text lies from `start` to `end`."""
+    """Its own coordinates are `along + 1j * down`, in pixels from `origin`. Text spans `start` to `end`."""
 
     origin: complex
     tangent: complex
@@ -36,6 +36,10 @@ class Arc:
             return level
         from_center = 1 + 1j * self.curvature * level
         return (np.angle(from_center) + 1j * (1 - np.abs(from_center))) / self.curvature
+
+    def misfit(self, points: Array, weights: Array) -> float:
+        """The root mean square distance of points from it, in line heights."""
+        return math.sqrt(weights @ self.to_local(points).imag ** 2 / weights.sum()) / self.height
 
     def spanning(self, points: Array) -> "Arc":
         along = self.to_local(points).real
@@ -64,4 +68,20 @@ def fit_arc(centers: Array, weights: Array, doubled_direction: complex, height: 
     is_straight = abs(curvature) * np.ptp(level.real) ** 2 / 8 < 0.15  # the bulge, in line heights
     if is_straight:
         return Arc(mean, tangent, 0, height)
-    return Arc(mean + 1j * apex * height * tangent, tangent * slope / abs(slope), curvature / height, height)
+    arc = Arc(mean + 1j * apex * height * tangent, tangent * slope / abs(slope), curvature / height, height)
+    return _refined(_refined(arc, centers, weighted[0]), centers, weighted[0])
+
+
+def _refined(arc: Arc, centers: Array, weights: Array) -> Arc:
+    """A Gauss-Newton step on true distances, as the algebraic fit flattens long arcs."""
+    local = arc.to_local(centers) / arc.height
+    bend = arc.curvature * arc.height
+    turn = bend * local.real
+    terms = np.stack([np.cos(turn), np.sin(turn) / bend, (1 - np.cos(turn)) / bend**2])
+    weighted = terms * weights
+    shift, tilt, more = np.linalg.solve(
+        weighted @ terms.T + np.diag([0.01, 1, STIFFNESS]), weighted @ local.imag
+    )
+    curvature = min(max(bend + more, -TIGHTEST), TIGHTEST) / arc.height
+    origin = arc.origin + 1j * shift * arc.height * arc.tangent
+    return Arc(origin, arc.tangent * cmath.exp(1j * tilt), curvature, arc.height)

@@ -10,6 +10,7 @@ from scenetext_core.localization.learned.arcs import Arc, fit_arc
 from scenetext_core.localization.learned.clues import Clues
 from scenetext_core.localization.regions import Regions
 
+MISFIT = 0.45  # line heights
 SURE = 0.97  # no one link counts for more than this, so many doubts outweigh one mistake
 
 
@@ -53,6 +54,38 @@ def _join(links: Array, starts: Array, others: Array, votes: Array) -> Array:
             size[large] += size[small]
             following[small], following[large] = following[large], following[small]
     return side
+
+
+def split_windings(regions: Regions, clues: Clues, groups: Groups) -> Groups:
+    """Cut groups that no one arc fits, such as rings and waves, at their widest gaps."""
+    for _ in range(2):
+        is_cut = np.zeros(len(groups.links), bool)
+        for group in np.flatnonzero((groups.sizes >= 8) & (groups.mean(clues.score) > 0.4)):
+            members = groups.members(group)
+            if (
+                first_guess(regions, clues, members).misfit(clues.line_center[members], clues.score[members])
+                > MISFIT
+            ):
+                rows = np.flatnonzero(groups.link_label == group)
+                is_cut[rows] = _widest_gaps(regions, groups.links[rows], len(members))
+        if not is_cut.any():
+            break
+        groups = connected_groups(groups.label >= 0, groups.links[~is_cut])
+    return groups
+
+
+def _widest_gaps(regions: Regions, links: Array, count: int) -> Array:
+    """The links left over when the shortest join first, and no part may hold most of the group."""
+    first, second = links.T
+    gaps = np.hypot(*(regions.centroid[first] - regions.centroid[second]).T) - regions.minor[links].mean(
+        axis=1
+    )
+    part, size = np.arange(len(regions)), np.ones(len(regions), int)
+    for link in links[np.argsort(gaps, kind="stable")]:
+        a, b = part[link]
+        if a != b and size[a] + size[b] <= 0.7 * count:
+            part[part == a], size[b] = b, size[a] + size[b]
+    return part[first] != part[second]
 
 
 def first_guess(regions: Regions, clues: Clues, members: Array) -> Arc:

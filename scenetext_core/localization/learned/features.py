@@ -117,7 +117,7 @@ def _unlikeness(traits: Array) -> Array:
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _neighbors(traits: Array) -> Array:
-    """The best match in each of eight directions, so that wide spacing is bridged, then the best of the rest."""
+    """The best match in each of eight directions, to bridge wide spacing, then the best of the rest."""
     neighbors = np.empty((len(traits), NEIGHBORS), np.int64)
     costs = np.empty(NEIGHBORS)
     for i in range(len(traits)):

@@ -10,15 +10,18 @@ from scenetext_core.geometry import Array
 from scenetext_core.localization.groups import Groups, connected_groups
 from scenetext_core.localization.learned.assembly import first_guess, is_light
 from scenetext_core.localization.learned.clues import Clues
+from scenetext_core.localization.learned.looks import Looker
 from scenetext_core.localization.learned.models import FinderModels
-from scenetext_core.localization.learned.traces import Trace, arc_through, trace
+from scenetext_core.localization.learned.traces import Trace, arc_through
 from scenetext_core.localization.regions import Planes, Regions
 
 LEAST_EVIDENCE = 0.3  # summed region scores that earn a group a look
 MAX_TRACED = 800
 HOPELESS = 0.12  # a first look that scores less gets no second one
 COVERED = 0.5
-SAME_HEIGHT = 1.6
+SAME_HEIGHT = 1.5
+MUCH_SMALLER = 2.5  # a convincing line this much smaller than one round it is not a part of it
+SAME_PATH = 0.3  # line heights
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,15 +34,15 @@ class Tracer:
     """Remembers each look, as a slider leaves most groups as they were."""
 
     def __init__(self, planes: Planes, regions: Regions, clues: Clues, models: FinderModels) -> None:
+        look = Looker(planes, regions, clues, models)
+
         def first_look(packed_members: bytes) -> Trace:
             members = np.frombuffer(packed_members, int)
-            return trace(
-                planes, first_guess(regions, clues, members), is_light(regions, clues, members), models
-            )
+            return look(first_guess(regions, clues, members), is_light(regions, clues, members), reach=2)
 
         def second_look(*pieces: Trace) -> Trace:
             reach = 4 if any(piece.is_cut_short for piece in pieces) else 1.5
-            return trace(planes, arc_through(list(pieces)), pieces[0].is_light, models, reach)
+            return look(arc_through(list(pieces)), pieces[0].is_light, reach)
 
         self._regions, self._clues = regions, clues
         self._first_look = lru_cache(MAX_TRACED)(first_look)
@@ -57,7 +60,7 @@ class Tracer:
                 look = self._first_look(groups.members(group).tobytes())
                 waiting[group] = False
                 # Dots, marks and strays that lie in a convincing line need no look of their own.
-                scraps = _lying_in(look, centers, heights) & waiting if look.score > 0.6 else []
+                scraps = _lying_in(look, centers, heights, evidence) & waiting if look.score > 0.6 else []
                 lines.append((look, [group, *np.flatnonzero(scraps)]))
                 waiting[scraps] = False
         for _ in range(2):
@@ -92,8 +95,9 @@ class Tracer:
         return TracedLines(merged, {int(merged.label[leaders[taken[0]]]): look for look, taken in lines})
 
 
-def _lying_in(line: Trace, ends: Array, heights: Array) -> Array:
-    return (_is_inside(line, ends, 0.35).all(axis=0)) & (heights < 1.3 * line.height)
+def _lying_in(line: Trace, ends: Array, heights: Array, evidence: Array) -> Array:
+    is_small_print = (heights < line.height / MUCH_SMALLER) & (evidence > 1.5)
+    return _is_inside(line, ends, 0.35).all(axis=0) & (heights < 1.3 * line.height) & ~is_small_print
 
 
 def _is_inside(line: Trace, points: Array, across: float, beyond: float = 0) -> Array:
@@ -118,14 +122,19 @@ def _gathered(
     gathered: dict[int, tuple[list[Trace], list[int]]] = {}
     home = list(range(len(lines)))
     for place, (look, taken) in enumerate(lines):
-        better = [k for k in np.flatnonzero(touches[place, :place]) if lines[k][0] in gathered[home[k]][0]]
+        better = [
+            k
+            for k in np.flatnonzero(touches[place, :place])
+            if lines[k][0] in gathered[home[k]][0] and not _is_small_print(look, lines[k][0])
+        ]
         inside = [_is_inside(lines[k][0], look.centers, 0.5) for k in better]
+        adds_length = may_extend and not np.logical_or.reduce(inside).all()
         continued = [
             k
             for k, part in zip(better, inside, strict=True)
-            if part.any() and _continues(lines[k][0], look, part)
+            if adds_length and part.any() and _continues(gathered[home[k]][0], look)
         ]
-        if continued and may_extend and not np.logical_or.reduce(inside).all():
+        if continued:
             home[place] = home[continued[0]]
             gathered[home[place]][0].append(look)
         elif better and _covered_share(look, [lines[k][0] for k in better], inside) > COVERED:
@@ -136,26 +145,21 @@ def _gathered(
     return list(gathered.values())
 
 
-def _continues(line: Trace, other: Trace, shared: Array) -> bool:
+def _is_small_print(look: Trace, larger: Trace) -> bool:
+    return look.height < larger.height / MUCH_SMALLER and look.score > 0.7 and look.length > 1.5 * look.height
+
+
+def _continues(pieces: list[Trace], other: Trace) -> bool:
+    """Whether a trace is of the same size as a line's pieces, and one arc runs through them all."""
+    line, together = pieces[0], [*pieces, other]
     if not 1 / SAME_HEIGHT < other.height / line.height < SAME_HEIGHT or other.score < 0.5 * line.score:
         return False
-    return bool(
-        _is_inside(line, other.centers[[0, -1]], 0.6, np.inf).all() or _runs_alongside(line, other, shared)
-    )
-
-
-def _runs_alongside(line: Trace, other: Trace, shared: Array) -> bool:
-    """Whether two traces head the same way where they overlap, as the pieces of a curve do."""
-    point = other.centers[shared][shared.sum() // 2]
-    headings = [
-        one.window.arc.tangent * np.exp(1j * one.window.arc.curvature * one.window.arc.to_local(point).real)
-        for one in (line, other)
-    ]
-    return bool(abs((headings[0] / headings[1]).imag) < 0.35 and _is_inside(line, point, 0.3))
+    arc = arc_through(together)
+    return all(arc.misfit(one.centers, one.weights) < SAME_PATH for one in together)
 
 
 def _covered_share(look: Trace, better: list[Trace], inside: list[Array]) -> float:
-    """The share of a line's middle under better lines; or of its area, if they are smaller lines within it."""
+    """The share of a line's middle under better lines; or of its area, if they are small and within it."""
     held = sum(_is_inside(look, one.centers, 0.5).mean() * one.length * one.height for one in better)
     along = np.any(
         [part & (one.height > 0.5 * look.height) for one, part in zip(better, inside, strict=True)], axis=0

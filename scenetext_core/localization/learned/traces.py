@@ -1,4 +1,4 @@
-"""Following one line with the line network: where it starts and ends, its top and bottom, and its words."""
+"""One line as the line network saw it: where it starts and ends, its top and bottom, and its words."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,15 +7,11 @@ import numpy as np
 
 from scenetext_core.geometry import Array, ribbon_from_edges
 from scenetext_core.localization.learned.arcs import Arc, fit_arc
-from scenetext_core.localization.learned.models import FinderModels
-from scenetext_core.localization.learned.strips import COLUMN, Window, window_around
+from scenetext_core.localization.learned.strips import COLUMN, Window
 from scenetext_core.localization.outlines import Outline
-from scenetext_core.localization.perceptron import sigmoid
-from scenetext_core.localization.regions import Planes
 
-REACH = 2.0  # line heights searched past each end
-IN_LINE = 0.5
-IN_GAP = 0.5
+IN_LINE = 0.4
+IN_GAP = 0.75  # two words in one outline cost less than half a word
 SHORTEST_WORD = 2  # columns
 BENT = 0.12  # line heights by which a line must stray from its arc for the outline to follow
 
@@ -68,7 +64,7 @@ class Trace:
         count = int(np.clip(self.length / self.height + 2, 5, 24)) if is_bent or arc.curvature else 2
         stations = np.linspace(start, end, count)
 
-        words = _runs((self.in_gap < IN_GAP) & (self.in_line > _floor(self.in_line)))
+        words = runs_of((self.in_gap < IN_GAP) & (self.in_line > floor_of(self.in_line)))
         words = words[words[:, 1] - words[:, 0] >= SHORTEST_WORD]
         words = words if len(words) else np.array([[0, len(self.along)]])
         # Each word's own top and bottom, in thicknesses from the line's middle.
@@ -103,24 +99,6 @@ class Trace:
         return bent if is_bent else straight[:, 0], thickness, is_bent
 
 
-def trace(planes: Planes, arc: Arc, is_light: bool, models: FinderModels, reach: float = REACH) -> Trace:
-    """Follow the line along `arc`, past its ends for as long as the network sees text."""
-    window = window_around(arc, reach)
-    (answers,) = models.lines.run(None, {"strips": window.strip(planes, is_light)[None]})[0]
-    in_line, in_gap = sigmoid(answers[:, :2].T.astype(float))
-    along = window.columns
-    first, last = np.searchsorted(along, [arc.start, arc.end]).clip(0, len(along) - 1)
-    runs = _runs(in_line >= _floor(in_line[first : last + 1]))
-    runs = runs[(runs[:, 0] <= last) & (runs[:, 1] > first)]
-    # A scrap at either end is a stray region, not a word of this line.
-    mass = np.array([in_line[max(a, first) : min(b, last + 1)].sum() for a, b in runs])
-    runs = runs[mass >= min(3, mass.max())]
-    line = slice(runs[0, 0], runs[-1, 1])
-    top, bottom = answers[line, 2:].T * np.float64(arc.height)
-    is_cut_short = line.start <= 1 or line.stop >= len(along) - 1
-    return Trace(window, is_light, along[line], in_line[line], in_gap[line], top, bottom, bool(is_cut_short))
-
-
 def arc_through(traces: list[Trace]) -> Arc:
     """The path of one or several traces of a line, for a second look."""
     centers = np.concatenate([one.centers for one in traces])
@@ -131,12 +109,12 @@ def arc_through(traces: list[Trace]) -> Arc:
     return fit_arc(centers, np.concatenate(weights), direction, max(height, 4)).spanning(centers)
 
 
-def _floor(in_line: Array) -> float:
+def floor_of(in_line: Array) -> float:
     """A doubtful line still gets an outline, round its best part."""
     return min(IN_LINE, 0.6 * in_line.max())
 
 
-def _runs(is_on: Array) -> Array:
+def runs_of(is_on: Array) -> Array:
     """Rows of start and stop."""
     padded = np.zeros(len(is_on) + 2, bool)
     padded[1:-1] = is_on

@@ -44,7 +44,8 @@ class Obstacle:
             return _PHRASES[self.setting].format(self.value, self.limit)
         value, limit = _told_apart(self.value, self.limit)
         if self.subject:
-            return f"its {self.subject} is {value} and the {'least' if self.value < self.limit else 'limit'} is {limit}"
+            bound = "least" if self.value < self.limit else "limit"
+            return f"its {self.subject} is {value} and the {bound} is {limit}"
         return (_PHRASES.get(self.setting) or _PHRASES[self.setting.partition("_")[2]]).format(value, limit)
 
 

@@ -139,6 +139,13 @@ def _beyond(name: str, value: float, upward: bool, or_equal: bool = False) -> Ch
     positions = [round(about.low + k * about.step, 6) for k in range(below - 1, below + 3)]
     past = [at for at in positions if (at > value if upward else at < value) or (or_equal and at == value)]
     position = past[0] if upward else past[-1]
+    if (
+        name.startswith(("strong", "weak"))
+        and about.high > 1
+        and position > about.high
+        and or_equal == upward
+    ):
+        position = about.high if upward else round(about.high - about.step, 6)  # the far end means no limit
     return {name: position} if about.low <= position <= about.high else None
 
 

@@ -78,13 +78,14 @@ def _region_steps(result: Localization, region: int) -> Iterator[Step]:
             features = shape_features(regions)[region]
             worst = _weightiest(result.measurement.models.shape, features, SHAPE_NAMES, against=True)
             sentence = (
-                f"Its shape scores {clues.shape_score[region]:.3f}, mostly because of its {worst}, and it takes "
-                f"{SIEVE} to be looked at more closely. It was dropped."
+                f"Its shape scores {clues.shape_score[region]:.3f}, mostly because of its {worst}, and it "
+                f"takes {SIEVE} to be looked at more closely. It was dropped."
             )
             yield Step("Region", False, sentence)
             return
-        sway = "raised" if score > own + 0.05 else "lowered" if score < own - 0.05 else "left"
-        sentence = f"By its own look it scores {own:.2f}; its neighbors {sway} that {'at' if sway == 'left' else 'to'} {score:.2f}."
+        sway = "raised that to" if score > own else "lowered that to"
+        sway = "left that at" if abs(score - own) < 0.05 else sway
+        sentence = f"By its own look it scores {own:.2f}; its neighbors {sway} {score:.2f}."
         yield Step("Region", score >= result.settings.region_score, sentence)
     if failed:
         yield Step("Region", False, f"It was dropped, as {failed[0].phrase}.")
@@ -116,7 +117,8 @@ def _group_steps(result: Localization, group: int) -> Iterator[Step]:
             is_low = score < result.settings.strong_line_score
             network = result.measurement.models.confidence
             most = _weightiest(network, result.line_features[group], LINE_NAMES, against=is_low)
-            told += f" As a line it scores {score:.2f}; what weighs most {'against' if is_low else 'for'} it is {most}."
+            side = "against" if is_low else "for"
+            told += f" As a line it scores {score:.2f}; what weighs most {side} it is {most}."
         else:
             told += " It was not traced as a line, being too unlikely or lying under a better one."
     yield Step("Group", True, told)

@@ -1,6 +1,5 @@
 """Fits the tuned preset's line score and thresholds, on photos that its networks have not seen."""
 
-import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -9,7 +8,7 @@ from scenetext_core.evaluation.protocols import match
 from scenetext_core.geometry import Array
 from scenetext_core.images import load_picture
 from scenetext_core.localization import tuned
-from scenetext_core.localization.cascade import TESTS
+from scenetext_core.localization.cascade import TESTS, Bounds
 from scenetext_core.localization.graph import LIMITS
 from scenetext_core.localization.learned.confidence import line_features
 from scenetext_core.localization.learned.models import FinderModels
@@ -34,6 +33,9 @@ WIDE_OPEN = LocalizationSettings().changed(
         "max_area": 60,
         "max_aspect": 60,
         "region_cap": 8000,
+        "region_score": 0.2,
+        "link_score": 0.6,
+        "margin": 0.14,
     }
     | {
         name: about.low if name in _CLOSE else about.high
@@ -41,11 +43,13 @@ WIDE_OPEN = LocalizationSettings().changed(
         if about.source == "Table I" and about.group != "Rescue" and name != "residual_degree"
     }
 )
-SPARED = {"strong": 0.002, "weak": 0.0005, "link": 0.002}  # the share of true lines or links past each limit
+# Each limit lies past all but the oddest true lines or links, by this share of the spread of the rest.
+ROOM = {"strong": 0.25, "weak": 0.5, "link": 0.25}
+ODDEST = 0.002
 CHOICES = {
-    "strong_line_score": (0.4, 0.45, 0.5, 0.55, 0.6, 0.65),
+    "strong_line_score": (0.45, 0.5, 0.55, 0.6),
     "weak_line_score": (0.2, 0.3, 0.4),
-    "margin": (0.04, 0.06, 0.08, 0.1, 0.12, 0.14),
+    "margin": (0.1, 0.12, 0.14, 0.16),
 }
 
 
@@ -100,16 +104,13 @@ def fit_settings(trials: Sequence[Trial], photos: Sequence[Trial]) -> Localizati
         for symbol, found in values.items():
             found.append(result.attributes(symbol, true))
 
-    limits = {
-        name: _limit(name, column, 1 - SPARED["link"])
-        for name, column in zip(LIMITS, np.concatenate(links).T, strict=True)
-    }
+    columns = zip(LIMITS, np.concatenate(links).T, strict=True)
+    limits = {name: _limit(name, column, ROOM["link"]) for name, column in columns}
     for test in TESTS["paper"]:
-        for chain, bounds in (("strong", test.strong), ("weak", test.weak)):
-            for name, share in (
-                ((bounds.low, SPARED[chain]), (bounds.high, 1 - SPARED[chain])) if bounds else ()
-            ):
-                limits |= {name: _limit(name, np.concatenate(values[test.symbol]), share)} if name else {}
+        for chain, bounds in (("strong", test.strong), ("weak", test.weak or Bounds())):
+            for name, room in ((bounds.low, -ROOM[chain]), (bounds.high, ROOM[chain])):
+                if name:
+                    limits[name] = _limit(name, np.concatenate(values[test.symbol]), room)
     settings = WIDE_OPEN.changed(limits)
     start = settings.model_dump(include=set(CHOICES))
     return settings.changed(
@@ -117,8 +118,10 @@ def fit_settings(trials: Sequence[Trial], photos: Sequence[Trial]) -> Localizati
     )  # type: ignore[arg-type]
 
 
-def _limit(name: str, values: Array, share: float) -> float:
-    """The slider position just outside that quantile."""
-    about, outward = _ABOUT[name], math.ceil if share > 0.5 else math.floor
-    position = outward(np.quantile(values, share) / about.step) * about.step
+def _limit(name: str, values: Array, room: float) -> float:
+    """The slider position that far above the values, or below them if `room` is negative."""
+    about, (low, high) = _ABOUT[name], np.quantile(values, [ODDEST, 1 - ODDEST])
+    if room > 0 and values.max() > about.high:
+        return about.high  # rings are rare, and no polynomial fits one
+    position = round(((high if room > 0 else low) + room * (high - low)) / about.step) * about.step
     return round(min(max(position, about.low), about.high), 3)

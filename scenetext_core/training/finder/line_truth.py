@@ -11,7 +11,7 @@ IN_LINE, IN_GAP, TOP, BOTTOM = range(4)
 
 
 def line_truth(window: Window, truth: Truth, shape: tuple[int, ...]) -> Array:
-    """By column: in a line, between words, and top and bottom in line heights. NaN where labels do not say."""
+    """By column: in a line, between words, and top and bottom in line heights; NaN if not known."""
     arc, columns, pitch = window.arc, window.columns, COLUMN * window.step
     answers = np.full((len(columns), 4), np.nan)
     answers[:, IN_LINE] = 0

@@ -15,7 +15,7 @@ from scenetext_core.training.finder.perceptrons import fit_shape, fit_texture
 from scenetext_core.training.finder.photos import Example, as_example, rendered, training_photos, turned
 from scenetext_core.training.finder.region_training import region_lesson, train_regions
 
-REGION_STEPS, LINE_STEPS = 8000, 15000
+REGION_STEPS, LINE_STEPS = 8000, 10000
 PAPER_SETS = ("icdar2013", "td500")
 log = logging.getLogger(__name__)
 
@@ -57,7 +57,7 @@ def calibrate(held_back: Sequence[Example], models: FinderModels) -> None:
     trials = trials_of(views_of(held_back, 2, 120, np.random.default_rng(1)), models)
     fit_confidence(trials).save(models.folder / "confidence.npz")
     (models.folder / "tuned.json").write_bytes(
-        settings_to_json(fit_settings(trials, trials[: len(held_back)]))
+        settings_to_json(fit_settings(trials, trials[: 3 * len(held_back)]))
     )
 
 

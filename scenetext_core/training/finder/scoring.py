@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from statistics import mean
 from typing import Any
 
+import numpy as np
+
 from scenetext_core.datasets.labels import Label
 from scenetext_core.evaluation.counts import Counts
 from scenetext_core.evaluation.overlap import Truth
@@ -23,8 +25,14 @@ class Trial:
 
 
 def labels_of(example: Example) -> Truth:
-    words, ignored = example.truth.words, example.truth.ignored
-    return Truth((*(Label(word) for word in words), *(Label(polygon, ignored=True) for polygon in ignored)))
+    """A word that a turned view cuts off is ignored."""
+    size = np.array(example.pixels.shape[1::-1])
+    is_cut = [
+        np.ptp(word.clip(0, size), axis=0).prod() < 0.8 * np.ptp(word, axis=0).prod()
+        for word in example.truth.words
+    ]
+    words = (Label(word, ignored=cut) for word, cut in zip(example.truth.words, is_cut, strict=True))
+    return Truth((*words, *(Label(polygon, ignored=True) for polygon in example.truth.ignored)))
 
 
 def headline_protocol(source: str) -> str:

@@ -1,0 +1,122 @@
+import cv2
+import numpy as np
+import pytest
+
+from scenetext_core import localize
+from scenetext_core.datasets.labels import Label
+from scenetext_core.datasets.photos import read_photo_set
+from scenetext_core.datasets.rendering.scenes import dense_page, random_scene, text_free
+from scenetext_core.datasets.samples import SAMPLE_FOLDER, sample_named
+from scenetext_core.evaluation.overlap import Truth
+from scenetext_core.evaluation.protocols import match
+from scenetext_core.geometry import ribbon_size
+from scenetext_core.images import load_picture
+from scenetext_core.localization.pipeline import decide
+from scenetext_core.localization.settings import PRESETS
+from tests.localization.drawings import blank
+
+TUNED = PRESETS["tuned"]
+PHOTOS = {photo.name.removesuffix(".jpg"): photo for photo in read_photo_set(SAMPLE_FOLDER).photos}
+
+
+def sign(ink=(20, 20, 20), ground=(230, 230, 230)):
+    return cv2.putText(
+        blank(640, 300, ground), "OPEN DAILY", (60, 170), cv2.FONT_HERSHEY_SIMPLEX, 2.5, ink, 6, cv2.LINE_AA
+    )
+
+
+@pytest.mark.parametrize("name", sorted(set(PHOTOS) - {"ghost"}))
+def test_the_default_finds_the_lines_of_each_sample(name):
+    counts = match("cover", Truth(PHOTOS[name].labels), localize(PHOTOS[name].picture()).lines).counts
+    assert counts.recall >= 75
+    assert counts.precision >= 75
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("size", [(1, 1), (2, 900), (900, 3), (64, 64)])
+def test_finding_nothing_is_an_ordinary_result(preset, size):
+    for pixels in (np.zeros(size, np.uint8), np.random.default_rng(0).integers(0, 256, size, np.uint8)):
+        result = localize(pixels, preset)
+        assert result.lines == []
+        assert result.stroke_mask().shape == size
+        assert len(result.group_polygons) == len(result.groups)
+
+
+@pytest.mark.parametrize("kind", ["noise", "brick", "foliage"])
+def test_walls_and_leaves_hold_no_text(kind):
+    assert localize(text_free(0, kind)).lines == []
+
+
+@pytest.mark.parametrize(
+    ("ink", "ground"),
+    [
+        ((20,) * 3, (230,) * 3),
+        ((240,) * 3, (30,) * 3),
+        ((200, 30, 30), (0, 138, 0)),
+        ((150,) * 3, (172,) * 3),
+    ],
+)
+def test_dark_light_color_only_and_faded_text_is_one_line_of_two_words(ink, ground):
+    assert [len(line.words) for line in localize(sign(ink, ground)).lines] == [2]
+
+
+@pytest.mark.parametrize("degrees", [20, 55, 90, -40])
+def test_the_outline_turns_with_the_text(degrees):
+    square = cv2.copyMakeBorder(sign(), 170, 170, 0, 0, cv2.BORDER_REPLICATE)
+    turn = cv2.getRotationMatrix2D((320, 320), degrees, 1)
+    (level,), (turned,) = (
+        localize(pixels).lines
+        for pixels in (square, cv2.warpAffine(square, turn, (640, 640), borderMode=cv2.BORDER_REPLICATE))
+    )
+    assert ribbon_size(turned.polygon) == pytest.approx(ribbon_size(level.polygon), rel=0.25)
+
+
+def test_outlines_are_in_pixels_of_the_full_picture():
+    (small,), (large,) = (localize(cv2.resize(sign(), None, fx=zoom, fy=zoom)).lines for zoom in (1, 5))
+    assert large.polygon / 5 == pytest.approx(small.polygon, abs=8)
+
+
+def test_a_full_page_loses_no_lines():
+    page = dense_page(0, "latin", True)
+    truth = Truth(tuple(Label(line.polygon) for line in page.lines))
+    assert match("cover", truth, localize(page.pixels).lines).counts.recall >= 97
+
+
+def test_the_stroke_mask_is_the_ink():
+    scene = random_scene(3, ["latin"], True, inks=["plain"])
+    mask = localize(scene.pixels).stroke_mask()
+    assert 2 * (mask & scene.mask).sum() / (mask.sum() + scene.mask.sum()) > 0.7
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_result_depends_on_neither_the_cache_nor_earlier_moves(preset, monkeypatch):
+    picture, settings = load_picture(sample_named("notice").path), PRESETS[preset].changed({"link_color": 30})
+    localize(picture, preset)
+    cached = localize(picture, preset).measurement
+    decide(cached, settings.changed({"link_count": 1}))
+    monkeypatch.setenv("SCENETEXT_CACHE", "off")
+    assert decide(cached, settings).to_json() == localize(picture, settings).to_json()
+
+
+@pytest.fixture(scope="module")
+def tuned_results():
+    return [localize(photo.picture(), TUNED) for photo in PHOTOS.values()]
+
+
+@pytest.mark.parametrize("name", [name for name, it in TUNED.in_use().items() if it.source == "Table I"])
+def test_every_slider_of_table_one_is_live_in_the_tuned_preset(name, tuned_results):
+    about = TUNED.described()[name]
+    # Weak limits and the rescue act on weak groups, and the curve's degree on groups near its limit.
+    base = TUNED.changed(
+        {"strong_count": 12}
+        if name.startswith(("weak", "rescue"))
+        else {"strong_residual": 0.3}
+        if name == "residual_degree"
+        else {}
+    )
+    assert any(
+        decide(result.measurement, base).to_json()
+        != decide(result.measurement, base.changed({name: end})).to_json()
+        for result in tuned_results
+        for end in (about.low, about.high)
+    )
