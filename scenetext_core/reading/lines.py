@@ -85,8 +85,8 @@ def _best_view(pixels: Array, ribbon: Array, model: Model) -> _View:
 
 
 def _widened(ribbon: Array, model: Model) -> Array:
-    """Finders outline text tightly, and may leave out Thai's marks."""
-    above, below = (0.3, 0.2) if model.script == "thai" else (0.08, 0.08)
+    """A finder may clip the end letters, and leave out Thai's marks."""
+    above, below = (0.2, 0.12) if model.script == "thai" else (0.0, 0.0)
     top, bottom = ribbon_edges(ribbon)
     down = bottom - top
     edges = np.array([top - above * down, bottom + below * down])

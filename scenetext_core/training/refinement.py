@@ -14,7 +14,6 @@ TEMPERATURE = 1.6  # softer than calibration finds, so that crops which are bare
 _USUAL_TEMPERATURE = 0.7
 CELLS = len(GRID_POSITIONS)
 _BATCH = 64
-_PACE = 0.03
 _MAX_CLUSTERED = 400  # crops a class
 _CLUTTER_SHARE = 0.05  # of the crops that people bring
 
@@ -41,7 +40,7 @@ def fit_patches(
             prototypes[cell, index] = np.resize(
                 k_means(members[:, cell], per_cell, 3)[0], prototypes.shape[2:]
             )
-    _refine(prototypes, descriptors, classes, part_of(progress, 0.3, 1))
+    refine(prototypes, descriptors, classes, part_of(progress, 0.3, 1))
     return as_patches(prototypes, points)
 
 
@@ -69,29 +68,36 @@ def calibrate(costs: Array, classes: Array, count: int) -> tuple[float, float]:
     return round(float(np.exp(best[0])), 4), round(float(best[1]), 4)
 
 
-def _refine(prototypes: Array, descriptors: Array, classes: Array, progress: Progress) -> None:
+def refine(
+    prototypes: Array,
+    descriptors: Array,
+    classes: Array,
+    progress: Progress,
+    pace: float = 0.03,
+    temperature: float = TEMPERATURE,
+) -> None:
     """Adam, in place, on the cross-entropy of the matcher's own scores."""
     random = np.random.default_rng(0)
-    steps = int(np.clip(4 * len(classes) // _BATCH, 100, 1500))
+    steps = int(np.clip(4 * len(classes) // _BATCH, 100, 2500))
     mean, square = np.zeros((2, *prototypes.shape), np.float32)
     for step in range(steps):
         progress(step / steps, "Refining prototypes")
         batch = random.integers(len(classes), size=_BATCH)
-        gradient = loss_gradient(prototypes, descriptors[batch], classes[batch])
+        gradient = loss_gradient(prototypes, descriptors[batch], classes[batch], temperature)
         mean += 0.1 * (gradient - mean)
         square += 0.01 * (gradient**2 - square)
-        prototypes -= _PACE * min(step / 20, 1 - step / steps) * mean / (np.sqrt(square) + 0.02)
+        prototypes -= pace * min(step / 20, 1 - step / steps) * mean / (np.sqrt(square) + 0.02)
 
 
-def loss_gradient(prototypes: Array, descriptors: Array, classes: Array) -> Array:
+def loss_gradient(prototypes: Array, descriptors: Array, classes: Array, temperature: float) -> Array:
     """Of the summed cross-entropy, with each keypoint kept to the prototypes of its own cell."""
     count = prototypes.shape[1]
     flat, points = prototypes.reshape(CELLS, -1, GRID_LENGTH), descriptors.swapaxes(0, 1)
     tables = np.square(flat).sum(axis=2, keepdims=True) - flat @ (2 * points.mT)
     tables = tables.reshape(CELLS, count, -1, len(classes))
     least = tables.min(axis=2, keepdims=True)
-    chances = probabilities(least.sum(axis=(0, 2)).T, count, TEMPERATURE, 0)[:, :count]
-    blame = (chances - (classes[:, None] == np.arange(count))).T * (2 / TEMPERATURE)
+    chances = probabilities(least.sum(axis=(0, 2)).T, count, temperature, 0)[:, :count]
+    blame = (chances - (classes[:, None] == np.arange(count))).T * (2 / temperature)
     blame[np.abs(blame) < 1e-6] = 0  # or denormal numbers slow everything down
     pulls = ((tables == least) * blame[:, None].astype(np.float32)).reshape(CELLS, -1, len(classes))
     return (pulls @ points - pulls.sum(axis=2, keepdims=True) * flat).reshape(prototypes.shape)

@@ -16,7 +16,7 @@ from scenetext_core.training.pretraining.layers import Trainable, optimize
 from scenetext_core.training.pretraining.line_samples import WIDTH, Strip, strips
 from scenetext_core.training.pretraining.sources import Sources
 
-STEPS = 4500
+STEPS = 3000
 _BATCH = 32
 _UNKNOWN = -100  # what PyTorch's cross-entropy ignores
 _ANCHORS = cutter.anchors(WIDTH // cutter.STEP)
