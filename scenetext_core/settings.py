@@ -27,6 +27,7 @@ class Setting:
 
 def declare(default: float | str, about: Setting) -> Any:
     """A field of a `Settings` class, validated by its description."""
+    field: Any
     if about.choices:
         field = Field(default, pattern=f"^({'|'.join(about.choices)})$")
     else:

@@ -51,7 +51,7 @@ def build_graph(
 ) -> Graph:
     """Link each region to its K nearest candidates. A link stands if either of its ends chooses it."""
     limits = [getattr(settings, name) for name in LIMITS]
-    is_candidate = (differences <= limits).all(axis=1) & is_allowed
+    is_candidate: Array = np.asarray((differences <= limits).all(axis=1) & is_allowed)
     nearest_first = np.flatnonzero(is_candidate)[np.argsort(differences[is_candidate, 0], kind="stable")]
     ends = pairs[nearest_first].ravel()
     by_end = np.argsort(ends, kind="stable")

@@ -5,6 +5,9 @@ and any sum over it is the difference of two running totals, so nested near-copi
 any pixel list is made. OpenCV's MSER spends most of its time making those lists.
 """
 
+# Numba treats Python's and NumPy's numbers alike.
+# mypy: disable-error-code="assignment"
+
 from typing import NamedTuple
 
 import numpy as np

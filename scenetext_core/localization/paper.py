@@ -24,10 +24,8 @@ def decide(measurement: Measurement, settings: LocalizationSettings) -> Localiza
     line_of = join_rescued(regions, groups, cascade.verdict == Verdict.STRONG, rescuer)
     angles, region_line = principal_angles(regions, groups), np.append(line_of, -1)[groups.label]
     outlines = {
-        int(group): box_outline(
-            regions, np.flatnonzero(region_line == group), angles[group], settings.word_gap
-        )
-        for group in np.unique(line_of[line_of >= 0])
+        group: box_outline(regions, np.flatnonzero(region_line == group), angles[group], settings.word_gap)
+        for group in np.unique(line_of[line_of >= 0]).tolist()
     }
     return Localization(measurement, settings, *grouping, cascade, rescuer, outlines, line_of, "HFC")
 

@@ -62,7 +62,7 @@ class Localization:
     def line_groups(self) -> Array:
         """The group behind each of `lines`, from the top down."""
         leaders = np.flatnonzero(self.line_of == np.arange(len(self.groups)))
-        return leaders[np.argsort([self.outlines[group].ribbon[:, 1].mean() for group in leaders])]
+        return leaders[np.argsort([self.outlines[group].ribbon[:, 1].mean() for group in leaders.tolist()])]
 
     @cached_property
     def lines(self) -> list[TextLine]:

@@ -60,7 +60,7 @@ def split_windings(regions: Regions, clues: Clues, groups: Groups) -> Groups:
     """Cut groups that no one arc fits, such as rings and waves, at their widest gaps."""
     for _ in range(2):
         is_cut = np.zeros(len(groups.links), bool)
-        for group in np.flatnonzero((groups.sizes >= 8) & (groups.mean(clues.score) > 0.4)):
+        for group in np.flatnonzero((groups.sizes >= 8) & (groups.mean(clues.score) > 0.4)).tolist():
             members = groups.members(group)
             if (
                 first_guess(regions, clues, members).misfit(clues.line_center[members], clues.score[members])

@@ -45,7 +45,7 @@ class Window:
         strip = cv2.remap(
             planes.pyramid[level], grid, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
         )  # type: ignore[call-overload]
-        return strip if is_light else ~strip
+        return strip if is_light else cv2.bitwise_not(strip)
 
 
 def window_around(arc: Arc, reach: float) -> Window:

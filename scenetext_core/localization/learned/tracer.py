@@ -60,7 +60,7 @@ class Tracer:
                 look = self._first_look(groups.members(group).tobytes())
                 waiting[group] = False
                 # Dots, marks and strays that lie in a convincing line need no look of their own.
-                scraps = _lying_in(look, centers, heights, evidence) & waiting if look.score > 0.6 else []
+                scraps = _lying_in(look, centers, heights, evidence) & waiting & (look.score > 0.6)
                 lines.append((look, [group, *np.flatnonzero(scraps)]))
                 waiting[scraps] = False
         for _ in range(2):
@@ -117,7 +117,7 @@ def _gathered(
         lines, key=lambda line: -(line[0].score ** 2) * min(line[0].length / line[0].height, 8) ** 0.3
     )
     boxes = np.array([_box(look) for look, _ in lines]).reshape(-1, 4)
-    touches = (boxes[:, None, :2] < boxes[:, 2:]).all(axis=2)
+    touches = np.all(boxes[:, None, :2] < boxes[:, 2:], axis=2).reshape(len(lines), len(lines))
     touches &= touches.T
     gathered: dict[int, tuple[list[Trace], list[int]]] = {}
     home = list(range(len(lines)))

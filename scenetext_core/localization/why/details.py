@@ -1,6 +1,7 @@
 """What the paper's figures draw of one region (Fig. 3), link (Fig. 4) and group (Figs. 6 and 8)."""
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -58,8 +59,9 @@ def region_details(result: Localization, region: int) -> RegionDetails:
     rank = np.full(np.add(plane.shape, 2), -1, np.int32)
     rank[top + 1 : bottom + 1, left + 1 : right + 1][planes.mask(regions, region)[::step, ::step]] = 0
     path = np.empty((2 * int(regions.area[region]) + 8, 2), np.int32)
-    start, stop = np.int32(0), np.int32(1)  # the types that the kernels are already compiled for
-    boundary = shapes.trace_boundary(rank, start, stop, *regions.seed[region].tolist(), path)
+    start, stop = cast(Array, np.arange(2, dtype=np.int32))  # as the kernels are compiled
+    x, y = regions.seed[region].tolist()
+    boundary = shapes.trace_boundary(rank, start, stop, x, y, path)
     rays = shapes.stroke_rays(rank, start, stop, ~plane if regions.is_light[region] else plane, boundary)
 
     turn = np.exp(1j * regions.angle[region])

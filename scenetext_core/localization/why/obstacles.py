@@ -90,7 +90,7 @@ def missed_link(result: Localization, region: int) -> tuple[int, list[Obstacle]]
         graph, distance = result.graph, values["link_distance"][best]
         nearer = graph.pairs[graph.is_candidate & (graph.differences[:, 0] < distance)]
         place = 1 + min(np.count_nonzero(nearer == end) for end in (region, others[best]))
-        found = _failed(result, {"link_count": place})
+        found = _failed(result, {"link_count": int(place)})
     return int(others[best]), found
 
 

@@ -33,7 +33,7 @@ def region_at(result: Localization, x: float, y: float) -> int | None:
     is_small = regions.size.prod(axis=1) < 0.1 * result.measurement.planes.gray.size
     rows = np.flatnonzero(away <= SLACK + is_small * 0.15 * regions.minor)
     rows = rows[np.argsort(regions.area[rows], kind="stable")[:_LOOKED_AT]]
-    is_on = np.array([_is_on(result, row, spot) for row in rows], bool)
+    is_on = np.array([_is_on(result, row, spot) for row in rows.tolist()], np.bool_)
     if clues := clues_of(result):
         promise = 4 * clues.score[rows] + clues.shape_score[rows]
     else:

@@ -74,7 +74,7 @@ def _paths(
     for word in rng.permutation(np.repeat(np.arange(len(line)), 3))[:LABELED]:
         edges = [truth.edges[k] for k in np.flatnonzero(line == line[word])]
         top, bottom = (np.concatenate(side) for side in zip(*edges, strict=True))
-        centers, own = (top + bottom) / 2, sum(truth.edges[word]) / 2
+        centers, own = (top + bottom) / 2, np.mean(truth.edges[word], axis=0)
         direction = np.sign(own[-1] - own[0])
         height = np.abs(top - bottom).mean()
         arc = fit_arc(centers, np.ones(len(centers)), direction**2, height).spanning(own)

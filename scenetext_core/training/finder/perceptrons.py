@@ -71,4 +71,4 @@ def fit_shape(examples: Iterable[Example], settings: LocalizationSettings) -> Pe
         features.append(shape_features(regions)[is_known])
         labels.append(is_text[is_known])
         weights.append(np.where(is_text, 0.5 + 8 * of_word, 1)[is_known])
-    return fit_perceptron(*map(np.concatenate, (features, labels, weights)), 64, 10)  # type: ignore[call-arg]
+    return fit_perceptron(np.concatenate(features), np.concatenate(labels), np.concatenate(weights), 64, 10)

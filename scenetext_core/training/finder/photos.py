@@ -47,7 +47,7 @@ def as_example(source: str, photo: LabeledPhoto) -> Example:
     pixels = working_pixels(picture, 1024)
     scale = np.array([[pixels.shape[1] / picture.width, 0, 0], [0, pixels.shape[0] / picture.height, 0]])
     return Example(
-        source, pixels, truth_from_labels(photo.labels, source not in LABELED_BY_LINE).moved(scale)
+        source, pixels, truth_from_labels(photo.labels or (), source not in LABELED_BY_LINE).moved(scale)
     )
 
 
@@ -97,7 +97,7 @@ def rendered(photos: Sequence[Example], count: int, rng: np.random.Generator) ->
         elif place % 2:
             yield _from_scene(random_scene(seed))
         else:
-            photo = turned(photos[rng.integers(len(photos))], rng)
+            photo = turned(photos[int(rng.integers(len(photos)))], rng)
             avoid = [*photo.truth.words, *photo.truth.ignored]
             added = _from_scene(random_scene(seed, background=photo.pixels, avoid=avoid))
             yield Example(photo.source, added.pixels, photo.truth + added.truth)

@@ -1,6 +1,6 @@
 """Held-back pictures, measured once, on which settings are compared."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import mean
 from typing import Any
@@ -58,7 +58,7 @@ def mean_f(trials: Iterable[Trial], settings: LocalizationSettings, protocol: st
 
 
 def best_values(
-    start: dict[str, Any], choices: dict[str, Sequence[Any]], score: Callable[[dict[str, Any]], float]
+    start: dict[str, Any], choices: Mapping[str, Sequence[Any]], score: Callable[[dict[str, Any]], float]
 ) -> dict[str, Any]:
     """Try each one's choices in turn, keeping any that score clearly better."""
     best, best_score = start, score(start)

@@ -113,7 +113,9 @@ def _chained(words: Sequence[Array]) -> tuple[tuple[int, int, bool], ...]:
     """Each word with the nearest one that starts where it ends, at about its height and in its direction."""
     if not words:
         return ()
-    middles = np.array([as_complex(sum(edges_at(word, np.array([0, 0.2, 0.8, 1]))) / 2) for word in words])
+    middles = np.array(
+        [as_complex(np.mean(edges_at(word, np.array([0, 0.2, 0.8, 1])), axis=0)) for word in words]
+    )
     heights = np.array([ribbon_size(word)[1] for word in words])
     entry, leaving = np.sign(middles[:, 1] - middles[:, 0]), np.sign(middles[:, 3] - middles[:, 2])
     taller = np.maximum(heights[:, None], heights)
