@@ -45,7 +45,7 @@ def turn(doing: str, queue: Queue = SHORT_WORK) -> Iterator[None]:
             notice.enter_context(st.spinner(words))
 
         def wait(place: int) -> None:
-            st.session_state.get("")  # any use of the session lets Streamlit end a run that is out of date
+            st.session_state.get("any")  # using the session lets Streamlit end a run that is out of date
             announce(_waiting(place))
 
         with queue.turn(wait):

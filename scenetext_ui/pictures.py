@@ -19,10 +19,7 @@ def picture_source() -> Picture:
     row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="source")
     problems = st.container()
     with problems, reporting_bad_input():
-        if upload := visit.take_upload("picture") or visit.take_upload("camera"):
-            st.session_state["camera-open"] = False
-            with jobs.turn("Opening the picture"):
-                use_picture(load_picture(upload[1], upload[0]))
+        _open_upload()
     picture, sample = current_picture(), current_sample()
     with row:
         _gallery()
@@ -75,6 +72,20 @@ def use_picture(picture: Picture) -> None:
 @cache
 def sample_picture(sample: Sample) -> Picture:
     return load_picture(sample.path, sample.path.name)
+
+
+def _open_upload() -> None:
+    if upload := visit.take_upload("picture") or visit.take_upload("camera"):
+        # Held in the session until it is open, as a touched control ends this run while it waits its turn.
+        st.session_state.update({"picture.waiting": upload, "camera-open": False})
+    if waiting := st.session_state.get("picture.waiting"):
+        try:
+            with jobs.turn("Opening the picture"):
+                use_picture(load_picture(waiting[1], waiting[0]))
+        except Exception:
+            del st.session_state["picture.waiting"]
+            raise
+        del st.session_state["picture.waiting"]
 
 
 def _show(name: str) -> None:

@@ -53,9 +53,11 @@ class Bench:
     @contextmanager
     def server(self, *options: object, **environment: object) -> Iterator[Server]:
         with running_server(self.folder, *options, SCENETEXT_CACHE=self.new_cache(), **environment) as server:
-            yield server
-        if "Traceback" in (log := server.log.read_text()):
-            raise RuntimeError(log)
+            try:
+                yield server
+            finally:
+                if "Traceback" in (log := server.log.read_text()):
+                    raise RuntimeError(log)
 
     def new_cache(self) -> Path:
         self.cache = Path(tempfile.mkdtemp(dir=self.folder))

@@ -1,8 +1,10 @@
 import gc
 import threading
 import time
+from contextlib import nullcontext
 
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from scenetext_core.errors import InputError
 from scenetext_ui import jobs
@@ -38,6 +40,29 @@ def test_no_more_than_the_limit_work_at_once_and_a_failure_frees_its_turn():
         thread.join(10)
     assert len(most) == 12
     assert max(most) == 2
+
+
+def test_a_waiting_page_shows_its_place_and_then_what_it_is_doing(monkeypatch):
+    def page():
+        import streamlit as st
+
+        from scenetext_ui import jobs
+
+        with jobs.turn("Measuring"):
+            st.text("measured")
+
+    queue, notices, others = jobs.SHORT_WORK, [], [object() for _ in range(jobs.SHORT_WORK.at_once + 1)]
+
+    def spinner(words):
+        notices.append(words)
+        queue.leave(others.pop())
+        return nullcontext()
+
+    for ticket in others:
+        queue.join(ticket)
+    monkeypatch.setattr(jobs.st, "spinner", spinner)
+    assert AppTest.from_function(page).run(timeout=60).text[0].value == "measured"
+    assert notices == ["Waiting: number 2 in the queue", "Waiting: number 1 in the queue", "Measuring…"]
 
 
 @pytest.fixture
