@@ -2,7 +2,8 @@
 
 python benchmarks/leave_one_out.py DATA WORK_FOLDER
 
-Both networks and the line score are trained without the set. The sieve on shape, the choice of clutter
+Both networks and the line score are trained without the set, and without close-ups.
+The sieve on shape, the choice of clutter
 strips and the thresholds are the shipped ones. Folders already trained in WORK_FOLDER are reused.
 """
 
@@ -33,8 +34,12 @@ TUNED = PRESETS["tuned"]
 @cache
 def lessons(data):
     photos, rng = [as_example(*photo) for photo in training_photos(data, False)], np.random.default_rng(0)
-    for_regions = [region_lesson(view, SHIPPED.shape, WIDE_OPEN) for view in views_of(photos, 5, 1200, rng)]
-    return for_regions, [line_lesson(view, SHIPPED, WIDE_OPEN, rng) for view in views_of(photos, 2, 500, rng)]
+    for_regions = [
+        region_lesson(view, SHIPPED.shape, WIDE_OPEN) for view in views_of(photos, 5, 1200, 0, rng)
+    ]
+    return for_regions, [
+        line_lesson(view, SHIPPED, WIDE_OPEN, rng) for view in views_of(photos, 2, 500, 0, rng)
+    ]
 
 
 def networks_without(left_out, data, work):
@@ -54,7 +59,7 @@ def scores_without(left_out, data, work):
     held_back = [
         as_example(*photo) for photo in training_photos(data, True, [s for s in SETS if s != left_out])
     ]
-    trials = trials_of(views_of(held_back, 1, 40, np.random.default_rng(1)), models)
+    trials = trials_of(views_of(held_back, 1, 40, 0, np.random.default_rng(1)), models)
     fit_confidence(trials).save(models.folder / "confidence.npz")
     for name in [left_out] if left_out in SETS else SETS:
         photos = read_photo_set(data / "scenes" / name / "val").photos

@@ -71,7 +71,8 @@ def _paths(
 
     truth, answers = example.truth, region_truth(regions, example.truth)
     line = truth.line_numbers(surely=True)
-    for word in rng.permutation(np.repeat(np.arange(len(line)), 3))[:LABELED]:
+    middle = complex(*planes.gray.shape[::-1]) / 2
+    for word in rng.permutation(np.repeat(truth.words_near(middle, abs(middle)), 4).astype(int))[:LABELED]:
         edges = [truth.edges[k] for k in np.flatnonzero(line == line[word])]
         top, bottom = (np.concatenate(side) for side in zip(*edges, strict=True))
         centers, own = (top + bottom) / 2, np.mean(truth.edges[word], axis=0)

@@ -10,7 +10,7 @@ import numpy as np
 from scenetext_core.datasets.fonts import SCRIPTS
 from scenetext_core.datasets.photos import LabeledPhoto, read_photo_set
 from scenetext_core.datasets.rendering.scenes import SURFACES, Scene, dense_page, random_scene, text_free
-from scenetext_core.geometry import Array, ribbon_edges, ribbon_from_edges
+from scenetext_core.geometry import Array, ribbon_edges, ribbon_from_edges, ribbon_size
 from scenetext_core.localization.measurement import working_pixels
 from scenetext_core.training.finder.truth import Truth, truth_from_labels
 
@@ -101,6 +101,43 @@ def rendered(photos: Sequence[Example], count: int, rng: np.random.Generator) ->
             avoid = [*photo.truth.words, *photo.truth.ignored]
             added = _from_scene(random_scene(seed, background=photo.pixels, avoid=avoid))
             yield Example(photo.source, added.pixels, photo.truth + added.truth)
+
+
+def close_ups(photos: Sequence[Example], count: int, rng: np.random.Generator) -> Iterator[Example]:
+    """Lone characters, and words that fill or touch the frame, which the photos seldom show."""
+    for place in range(count // 4):
+        seed, scripts = int(rng.integers(10**6, 10**9)), ["latin"] if place % 3 else SCRIPTS
+        lone = _from_scene(random_scene(seed, scripts, layouts=["single"]))
+        photo = photos[int(rng.integers(len(photos)))]
+        yield from (lone if place % 2 else _close_up(lone, rng), _close_up(lone, rng), _close_up(photo, rng))
+        yield (
+            _close_up(photo, rng, is_anywhere=True)
+            if place % 2
+            else _close_up(_from_scene(random_scene(seed)), rng)
+        )
+
+
+def _close_up(example: Example, rng: np.random.Generator, is_anywhere: bool = False) -> Example:
+    """A crop round one of the taller words, or anywhere, so that size alone proves nothing."""
+    full, words = np.array(example.pixels.shape[1::-1]), example.truth.words
+    if is_anywhere or not words:
+        corner = rng.uniform(0, 0.7, 2) * full
+        low, high = corner, corner + rng.uniform(0.1, 0.3, 2) * full
+    else:
+        heights = np.array([ribbon_size(word)[1] for word in words])
+        chosen = rng.choice(len(words), p=heights**2 / (heights**2).sum())
+        room = heights[chosen] * (rng.choice([0, 0.15, 0.5, 2]) * rng.uniform(0.3, 1, (2, 2)) - 0.06)
+        low, high = words[chosen].min(axis=0) - room[0], words[chosen].max(axis=0) + room[1]
+    left, top = low = low.clip(0, full - 8).astype(int)
+    right, bottom = high = high.clip(low + 8, full).astype(int)
+    size = np.ceil((high - low) * min(rng.uniform(400, 800) / (high - low).max(), 8)).astype(int)
+    pixels = cv2.resize(example.pixels[top:bottom, left:right], size.tolist(), interpolation=cv2.INTER_CUBIC)
+    zoom = size / (high - low)
+    return Example(
+        example.source,
+        _relit(pixels, rng),
+        example.truth.moved(np.column_stack([np.diag(zoom), -low * zoom])),
+    )
 
 
 def _from_scene(scene: Scene) -> Example:

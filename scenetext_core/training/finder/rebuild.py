@@ -12,10 +12,17 @@ from scenetext_core.training.finder.calibration import WIDE_OPEN, fit_confidence
 from scenetext_core.training.finder.line_training import line_lesson, train_lines
 from scenetext_core.training.finder.paper_choices import PRINTED, choose_for_paper
 from scenetext_core.training.finder.perceptrons import fit_shape, fit_texture
-from scenetext_core.training.finder.photos import Example, as_example, rendered, training_photos, turned
+from scenetext_core.training.finder.photos import (
+    Example,
+    as_example,
+    close_ups,
+    rendered,
+    training_photos,
+    turned,
+)
 from scenetext_core.training.finder.region_training import region_lesson, train_regions
 
-REGION_STEPS, LINE_STEPS = 8000, 10000
+REGION_STEPS, LINE_STEPS = 11000, 10000
 PAPER_SETS = ("icdar2013", "td500")
 log = logging.getLogger(__name__)
 
@@ -28,16 +35,18 @@ def rebuild_finder(data_folder: Path, out_folder: Path) -> None:
     models, rng = FinderModels(out_folder), np.random.default_rng(0)
     log.info("Training the sieve on shape")
     some_turned = (turned(photo, rng) if place % 2 else photo for place, photo in enumerate(photos))
-    fit_shape([*some_turned, *rendered(photos, 150, rng)], WIDE_OPEN).save(out_folder / "shape.npz")
+    fit_shape([*some_turned, *rendered(photos, 150, rng), *close_ups(photos, 500, rng)], WIDE_OPEN).save(
+        out_folder / "shape.npz"
+    )
     log.info("Training the region network")
-    views = views_of(photos, 5, 1200, rng)
+    views = views_of(photos, 7, 1600, 1600, rng)
     train_regions(
         [region_lesson(view, models.shape, WIDE_OPEN) for view in views],
         REGION_STEPS,
         out_folder / "regions.onnx",
     )
     log.info("Training the line network")
-    views = views_of(photos, 2, 500, rng)
+    views = views_of(photos, 3, 800, 800, rng)
     train_lines(
         [line_lesson(view, models, WIDE_OPEN, rng) for view in views], LINE_STEPS, out_folder / "lines.onnx"
     )
@@ -54,7 +63,7 @@ def rebuild_paper(photos: Sequence[Example], held_back: Sequence[Example], out_f
 
 def calibrate(held_back: Sequence[Example], models: FinderModels) -> None:
     log.info("Fitting the line score and the thresholds")
-    trials = trials_of(views_of(held_back, 2, 120, np.random.default_rng(1)), models)
+    trials = trials_of(views_of(held_back, 2, 100, 200, np.random.default_rng(1)), models)
     fit_confidence(trials).save(models.folder / "confidence.npz")
     (models.folder / "tuned.json").write_bytes(
         settings_to_json(fit_settings(trials, trials[: 3 * len(held_back)]))
@@ -62,9 +71,10 @@ def calibrate(held_back: Sequence[Example], models: FinderModels) -> None:
 
 
 def views_of(
-    photos: Sequence[Example], turns: int, scenes: int, rng: np.random.Generator
+    photos: Sequence[Example], turns: int, scenes: int, near: int, rng: np.random.Generator
 ) -> Iterator[Example]:
-    """The photos, then each of them turned so many times, then rendered scenes."""
+    """The photos, then each of them turned so many times, then rendered scenes and close-ups."""
     yield from photos
     yield from (turned(photo, rng) for _ in range(turns) for photo in photos)
     yield from rendered(photos, scenes, rng)
+    yield from close_ups(photos, near, rng)

@@ -69,8 +69,8 @@ def region_lesson(example: Example, shape: Perceptron, settings: LocalizationSet
 def train_regions(lessons: Sequence[RegionLesson], steps: int, path: Path) -> None:
     torch.manual_seed(0)
     rng, network = np.random.default_rng(0), RegionNetwork()
-    lessons = [lesson for lesson in lessons if len(lesson.centers) > 1]
-    odds = np.sqrt([min(len(lesson.centers), 4 * PIECE) for lesson in lessons]).cumsum()
+    lessons = [lesson for lesson in lessons if len(lesson.centers)]
+    odds = np.sqrt([min(len(lesson.centers), 4 * PIECE) + 60 for lesson in lessons]).cumsum()
     descend(network, lambda: _losses(network, _batch(lessons, odds, rng)), steps)
     example = _batch(lessons, odds, rng)
     export(network, {name: example[name] for name in INPUTS}, 0, path)
