@@ -21,6 +21,7 @@ DEFAULT_K = 100
 _CONTROLS = Controls(TrainingSettings(), "codebook_")
 _SOURCES = {"glyphs": "Bundled A to Z", "zip": "Your ZIP", "folder": "Your folder"}
 _NOTES_SHOWN = 200
+_SAMPLE_IN_CAPITALS = "coffee"  # the opening sample is mostly small letters, which the bundled set lacks
 
 
 def show() -> None:
@@ -120,6 +121,8 @@ def _next_steps(experiment: Experiment) -> None:
         ):
             if st.button(label, icon=f":material/{icon}:"):
                 link.put("model", models.TRAINED)
+                if experiment.name == _glyphs().name and not link.get("sample"):
+                    link.put("sample", _SAMPLE_IN_CAPITALS)
                 st.switch_page(f"pages/{page}.py")
         models.download_button(experiment.model)
     _notes(experiment.notes, "Notes on this training")

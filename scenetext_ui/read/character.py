@@ -28,7 +28,8 @@ def details(character: ReadCharacter) -> None:
     else:
         verdict = f"Read as {_name(character.text)} to suit its line. By its looks alone:"
     rivals = [it for it in result.candidates[:5] if it.label != character.text or it.label != result.text]
-    st.markdown(f"{verdict} {', '.join(f'{_name(it.label)} {it.score:.0%}' for it in rivals)}.")
+    chances = ", ".join(f"{_name(it.label)}\xa0{it.score:.0%}" for it in rivals)
+    st.markdown(f"{verdict} {chances}.")
     evidence = Evidence(result, character.text if character.text in result.labels else result.text)
     crop, patch = st.columns(2)
     with crop:

@@ -60,8 +60,8 @@ def text_panel(reading: Reading) -> None:
         others = {line.script for line in reading.lines if not line.is_read} - {reading.model.script, "other"}
         hint = f" Try the {min(others).capitalize()} alphabet." if others else ""
         st.markdown(
-            f"**{counted(len(unread), 'piece')} of text found but not read** (dashed), as nothing in this "
-            f"alphabet fits well enough.{hint}"
+            f"**{counted(len(unread), 'outline')} found but not read** (dashed): not in this alphabet, "
+            f"or not text.{hint}"
         )
     _downloads(reading)
 
