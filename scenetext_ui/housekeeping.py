@@ -2,6 +2,7 @@
 
 import asyncio
 import ctypes
+import platform
 import threading
 import webbrowser
 from collections.abc import AsyncIterator, Callable
@@ -13,11 +14,16 @@ from streamlit import net_util, runtime
 TIDY_EVERY_SECONDS = 10
 SWEEP_EVERY_SECONDS = 300
 
+_GLIBC = ctypes.CDLL("libc.so.6") if platform.libc_ver()[0] == "glibc" else None
+_M_ARENA_MAX = -8
+
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     # Streamlit would ask an outside host for this whenever a page of another origin tried to connect.
     net_util.get_external_ip = lambda: None
+    if _GLIBC:
+        _GLIBC.mallopt(_M_ARENA_MAX, 2)  # or each visitor's thread would hoard freed memory of its own
     _in_background(_warm_up)
     if not st.get_option("server.headless"):
         host = st.get_option("server.address").replace("0.0.0.0", "127.0.0.1")
@@ -58,5 +64,5 @@ async def _release_ended_visits() -> None:
         for _, ended in sessions.expire():
             ended.session.shutdown()
             ended.session.session_state.clear()
-        with suppress(OSError):  # only glibc needs asking to hand freed memory back
-            await asyncio.to_thread(ctypes.CDLL("libc.so.6").malloc_trim, 0)
+        if _GLIBC:  # it hands freed memory back only when asked
+            await asyncio.to_thread(_GLIBC.malloc_trim, 0)

@@ -9,7 +9,7 @@ from scenetext_core.geometry import TextLine
 from scenetext_core.images import Picture
 from scenetext_core.localization.result import Localization
 from scenetext_core.localization.settings import PRESETS
-from scenetext_ui import finding, jobs, link, theme, visit
+from scenetext_ui import finding, jobs, link, visit
 from scenetext_ui.text import counted
 from scenetext_ui.viewer import viewer
 
@@ -33,7 +33,7 @@ def side_by_side(result: Localization) -> None:
                 st.markdown(f"**{title}**: {counted(len(lines), 'line')}")
                 viewer(
                     picture,
-                    finding.line_layers(lines, theme.OTHER if place else theme.FOUND)[:1],
+                    finding.line_layers(lines)[:1],
                     key=f"compare-{place}",
                     alt=f"{title} finds {counted(len(lines), 'line')}",
                     zoom_with=picture.digest,

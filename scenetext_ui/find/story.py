@@ -93,7 +93,8 @@ def remedy_offer(result: Localization, pick: Picked) -> None:
         return
     offer = visit.kept("remedy", (asked, pick.at, result.settings), lambda: _offer(result, pick))
     if offer is None:
-        st.markdown(f"No small change of settings would {verb} this spot.")
+        tip = "If it is text, zoom in and click another of its letters, or take the photo from closer."
+        st.markdown(f"No small change of settings would {verb} this spot. {tip * (verb == 'keep')}")
         return
     moves = [
         f"*{LABELS[name]}* from {_written(getattr(result.settings, name))} to **{_written(value)}**"
