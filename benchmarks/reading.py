@@ -84,7 +84,7 @@ def hangul_lines(folder):
         lines = [
             line
             for line, it in zip(found, shapes, strict=True)
-            if sum(it.intersection(label).area for label in labels) > 0.6 * it.area
+            if sum(it.intersection(label).area for label in labels) > 0.5 * it.area
         ]
         unread += [not line.is_read for line in read(picture, lines=lines).lines]
     print(f"{len(unread)} Hangul lines: {100 * np.mean(unread):.1f}% marked as found but not read")

@@ -20,7 +20,7 @@ def train(
     ] = "tuned",
     k: Annotated[
         int | None,
-        typer.Option("-k", metavar="K", help="Prototypes a class: 64 tuned, 3,000 paper, 300 both."),
+        typer.Option("-k", metavar="K", help="Prototypes a class: 288 tuned, 3,000 paper, 300 both."),
     ] = None,
 ) -> None:
     """Train a character model. What cannot be used is reported, and the rest goes on."""

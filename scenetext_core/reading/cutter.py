@@ -60,13 +60,25 @@ def propose_cuts(strip: Array, folder: Path = MODELS_FOLDER) -> Cuts:
     chances = (
         it - np.logaddexp.reduce(it, axis=1, keepdims=True) for it in (chosen[:, KIND], chosen[:, SCRIPT])
     )
-    return Cuts(boxes[kept] * scale, chosen[:, CENTER], chosen[:, STARTS_WORD], *chances)
+    starts_word = chosen[:, STARTS_WORD] + _gap_evidence(boxes[kept], chosen[:, CENTER] > 0)
+    return Cuts(boxes[kept] * scale, chosen[:, CENTER], starts_word, *chances)
 
 
 def anchors(columns: int) -> Array:
     """The points, as empty boxes, from which the network measures each column's box."""
     x = (np.arange(columns) + 0.5) * STEP
     return np.stack([x, np.full(columns, HEIGHT / 2)] * 2, axis=1)
+
+
+def _gap_evidence(boxes: Array, is_likely: Array) -> Array:
+    """A logit for a space before each box. The network sees a few letters; this sees the whole line."""
+    if is_likely.sum() < 4:
+        return np.zeros(len(boxes))
+    likely = boxes[is_likely]
+    before = np.searchsorted(likely[:, 0] + likely[:, 2], 2 * boxes[:, 0]) - 1
+    gaps = boxes[:, 0] - likely[before, 2]
+    excess = (gaps - np.median(gaps[is_likely][1:])) / np.median(likely[:, 3] - likely[:, 1])
+    return np.clip(20 * (excess - 0.15), -1, 4) * (before >= 0)
 
 
 def _distinct(boxes: Array, scores: Array, is_open: Array) -> Array:

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import cv2
 import numpy as np
 
 from scenetext_core.geometry import Array
-from scenetext_core.reading.cutter import propose_cuts
+from scenetext_core.reading.cutter import Cuts, propose_cuts
 from scenetext_core.reading.search import Weights, best_path
 from scenetext_core.reading.spelling import spelling_of
 from scenetext_core.recognition.alphabets import SCRIPTS, THAI_MARKS, kind_of
-from scenetext_core.recognition.crops import cut_box, dark_on_light
+from scenetext_core.recognition.crops import cut_box, dark_on_light, ink_of
 from scenetext_core.recognition.keypoints import grid_descriptors
 from scenetext_core.recognition.model import Model
 from scenetext_core.recognition.pipeline import Recognition, weighed
@@ -48,11 +49,17 @@ class Candidates:
         return weighed("", self.crops[index], self.descriptors[index], self.chances[index, :-1], self.model)
 
 
+def has_marks(model: Model) -> bool:
+    return not set(THAI_MARKS).isdisjoint(model.labels)
+
+
 def find_letters(strip: Array, model: Model) -> list[Letter]:
     """Those that stand on the line, from left to right, without any marks above or below."""
     cuts, labels = propose_cuts(strip), model.labels + model.extras
     if not len(cuts.boxes):
         return []
+    if has_marks(model):
+        cuts = _with_ink_heights(cuts, strip)
     found = Candidates.of([dark_on_light(cut_box(strip, box)) for box in cuts.boxes], model)
     # The cutter knows the shapes of the shipped alphabets, whatever a user's labels may be called.
     priors = cuts.kinds[:, [kind_of(label) for label in labels]] * bool(model.script)
@@ -69,3 +76,25 @@ def find_letters(strip: Array, model: Model) -> list[Letter]:
         )
         for step in best_path(cuts, found.chances, labels, priors, spelling_of(model.script), WEIGHTS)
     ]
+
+
+def _with_ink_heights(cuts: Cuts, strip: Array) -> Cuts:
+    """Adds a rival wherever a box is not as tall as the ink that it cuts through.
+
+    Among marks the cutter misjudges heights, and a Thai letter may differ from another only in its stem.
+    """
+    sources, boxes, bonuses = [], [], []
+    for index, box in enumerate(cuts.boxes):
+        left, top, right, bottom = np.round(box).astype(int)
+        height, fitted = bottom - top, []
+        if right > left and height > 4:
+            parts = cv2.connectedComponents(ink_of(strip[:, left:right]))[1]
+            body = parts[top + 2 * height // 5 : bottom - height // 4]
+            rows = np.flatnonzero(np.isin(parts, body[body > 0]).any(axis=1))
+            if len(rows) and 0.1 < np.abs((rows[0], rows[-1] + 1) - box[1::2]).max() / height < 0.7:
+                fitted = [np.array([box[0], rows[0], box[2], rows[-1] + 1])]
+        boxes += [box, *fitted]
+        sources += [index] * (1 + len(fitted))
+        bonuses += [0, 1][: 1 + len(fitted)]
+    rest = (values[sources] for values in (cuts.starts_word, cuts.kinds, cuts.scripts))
+    return Cuts(np.array(boxes), cuts.centers[sources] + bonuses, *rest)

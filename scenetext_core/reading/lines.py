@@ -14,14 +14,16 @@ from scenetext_core.geometry import (
     ribbon_size,
     straighten,
 )
-from scenetext_core.reading.letters import Letter, find_letters
+from scenetext_core.reading.letters import Letter, find_letters, has_marks
 from scenetext_core.reading.results import ReadCharacter, ReadLine, ReadWord
 from scenetext_core.reading.thai import in_unicode_order, with_marks
-from scenetext_core.recognition.alphabets import SCRIPTS, THAI_MARKS
+from scenetext_core.recognition.alphabets import SCRIPTS
 from scenetext_core.recognition.crops import dark_on_light, to_gray
 from scenetext_core.recognition.model import Model
 
-_CLEAR = 0.85  # mean confidence at which no other view of a line is tried
+_LEAST_THICKNESS = 5  # pixels
+_EVIDENCE = 1.4  # the chance of the right script, plus the recognizer's confidence
+_CLEAR = 0.8  # if every letter has this confidence, no other view of a line is tried
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +35,8 @@ class _View:
     letters: list[Letter]
 
     @property
-    def confidence(self) -> float:
-        return float(np.mean([letter.confidence for letter in self.letters] or 0))
+    def is_clear(self) -> bool:
+        return min((letter.confidence for letter in self.letters), default=0) >= _CLEAR
 
     @property
     def merit(self) -> float:
@@ -65,17 +67,17 @@ def read_line(
 
 
 def _best_view(pixels: Array, ribbon: Array, model: Model) -> _View:
-    height = 96 if set(THAI_MARKS) & set(model.labels) else 64
+    height = 96 if has_marks(model) else 64
 
     def look(ribbon: Array, stretch: float = 1, inverted: bool = False) -> _View:
         length, thickness = ribbon_size(ribbon)
         width = int(np.clip(round(stretch * height * length / max(thickness, 1e-6)), 2, 8000))
         strip = dark_on_light(to_gray(straighten(pixels, ribbon, height, width)))
         strip = 255 - strip if inverted else strip
-        return _View(ribbon, strip, find_letters(strip, model))
+        return _View(ribbon, strip, find_letters(strip, model) if thickness >= _LEAST_THICKNESS else [])
 
     view = look(ribbon)
-    if view.confidence >= _CLEAR or (model.script and not _is_own_script(view.letters, model, 0.02)):
+    if view.is_clear or (model.script and not _is_own_script(view.letters, model, 0.02)):
         return view
     views = [view, look(ribbon, inverted=True), look(ribbon, stretch=1.4)]
     run = np.diff(ribbon_edges(ribbon)[0][[0, -1]], axis=0)[0]
@@ -116,19 +118,20 @@ def _word(view: _View, letters: list[Letter], model: Model, scale: float) -> Rea
 
 def _is_legible(word: list[Letter], line: list[Letter], model: Model) -> bool:
     """Whether a word is in the model's alphabet. A short one gets the benefit of its line's doubt."""
-    confidence = np.mean([letter.confidence for letter in word + word + line])
+    confidence = float(np.mean([letter.confidence for letter in word + word + line]))
     if not model.script:
-        return bool(confidence >= 0.4)
+        return confidence >= 0.4
     return (
         _is_own_script(word, model, 0.02)
-        and _is_own_script(word * 3 + line, model, 0.5 - 0.4 * confidence)
+        and _is_own_script(word * 3 + line, model, min(_EVIDENCE - confidence, 0.97))
         and confidence > 0.2
     )
 
 
 def _is_own_script(letters: list[Letter], model: Model, least: float) -> bool:
     """Digits are Latin to the cutter, but every shipped model reads them."""
-    letters = [it for it in letters if model.script == "latin" or it.text in model.labels]
+    if model.script != "latin":
+        letters = [it for it in letters if it.text in model.labels or it.confidence < _CLEAR]
     return not letters or bool(_scripts(letters)[SCRIPTS.index(model.script)] >= least)
 
 

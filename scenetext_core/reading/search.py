@@ -18,7 +18,7 @@ _MAX_OVERLAP = 0.6  # of the narrower box
 
 @dataclass(frozen=True)
 class Weights:
-    """How much each kind of evidence counts beside the recognizer's log chance. Fitted on training words."""
+    """How much each kind of evidence counts beside the recognizer's log chance. Chosen on training words."""
 
     center: float = 0.7
     clutter: float = 0.5
@@ -26,7 +26,7 @@ class Weights:
     spelling: float = 0.5
     overlap: float = 4.0
     space: float = 1.5
-    bonus: float = 4.0  # for each character, which otherwise only costs
+    bonus: float = 4.5  # for each character, which otherwise only costs
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,10 +8,9 @@ import cv2
 import numpy as np
 
 from scenetext_core.geometry import Array
-from scenetext_core.reading.letters import Candidates, Letter
+from scenetext_core.reading.letters import Candidates, Letter, has_marks
 from scenetext_core.recognition.alphabets import (
     THAI_CONSONANTS,
-    THAI_MARKS,
     THAI_TONES,
     THAI_VOWELS_ABOVE,
     THAI_VOWELS_BELOW,
@@ -46,7 +45,7 @@ def in_unicode_order(text: str) -> str:
 def with_marks(strip: Array, letters: list[Letter], model: Model) -> list[Letter]:
     """`letters`, each consonant followed by its vowel and then its tone."""
     bearers = [letter for letter in letters if letter.text in set(THAI_CONSONANTS)]
-    if not bearers or not set(THAI_MARKS) & set(model.labels):
+    if not bearers or not has_marks(model):
         return letters
     height = float(
         np.median(
@@ -74,6 +73,9 @@ def with_marks(strip: Array, letters: list[Letter], model: Model) -> list[Letter
 
 def _ink(strip: Array, letters: list[Letter], height: float) -> tuple[Array, Array]:
     """The ink as a mask, and as gray on an even white ground."""
+    # The letters show which way the contrast runs, whichever way the strip was read.
+    if np.mean([cut_box(strip, letter.box).mean() for letter in letters]) > np.median(strip):
+        strip = 255 - strip
     side = 2 * round(0.3 * height) + 3
     shade = 255 - cv2.morphologyEx(strip, cv2.MORPH_BLACKHAT, np.ones((side, side), np.uint8))
     samples = np.concatenate([cut_box(shade, letter.box).ravel() for letter in letters])
@@ -125,7 +127,7 @@ def _read_piece(piece: _Piece, shade: Array, height: float, model: Model) -> lis
         rows = [round(share * tall) for share in (0.35, 0.45, 0.55)]
         readings += [[(row, tall, THAI_VOWELS_ABOVE), (0, row, THAI_TONES)] for row in rows]
     options = [[_read_rows(piece, *part, shade, model) for part in reading] for reading in readings]
-    doubt = [0.3 if tall > 0.8 * height else 1] + [0.7] * (len(options) - 1)
+    doubt = [0.15 if tall > 0.7 * height else 1] + [0.7] * (len(options) - 1)
     best = options[
         int(np.argmax([np.prod([it.confidence for it in marks]) for marks in options] * np.array(doubt)))
     ]

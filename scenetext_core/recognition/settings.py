@@ -60,7 +60,7 @@ class TrainingSettings(Settings):
         ),
     )
     k: int = declare(
-        64,
+        288,
         Setting(
             "Prototypes",
             f"More hold more shapes, and cost time. The weighted matcher stops at {MAX_WEIGHTED_K}.",

@@ -27,6 +27,7 @@ from scenetext_core.training.pretraining.character_samples import (
 )
 from scenetext_core.training.pretraining.layers import Trainable, optimize
 from scenetext_core.training.pretraining.sources import Sample, Sources
+from scenetext_core.training.pretraining.typefaces import Typefaces
 
 STEPS = 9000
 PER_CELL = 3
@@ -48,7 +49,11 @@ def train_descriptor(sources: Sources, out_folder: Path, steps: int = STEPS) -> 
         name: (0.05 * torch.randn(len(GRID_POSITIONS), *shape, GRID_LENGTH)).requires_grad_()
         for name, shape in shapes.items()
     }
-    streams = {"latin": _latin(sources), "thai": thai_samples(sources), "other": _other(sources)}
+    streams = {
+        "latin": _latin(sources),
+        "thai": thai_samples(sources, sources.typefaces("th")),
+        "other": _other(sources),
+    }
     streams = {name: _shuffled(stream) for name, stream in streams.items()}
 
     def next_loss() -> Tensor:
@@ -70,9 +75,8 @@ def train_descriptor(sources: Sources, out_folder: Path, steps: int = STEPS) -> 
     return {name: values.detach().numpy() for name, values in prototypes.items()}
 
 
-def thai_samples(sources: Sources, held_out: bool = False) -> Iterator[Sample]:
+def thai_samples(sources: Sources, faces: Typefaces) -> Iterator[Sample]:
     alphabet, random = ALPHABETS["thai"], Random(2)
-    faces = sources.typefaces("th", held_out)
     rendered = rendered_crops(alphabet, thai_weights(alphabet), faces, sources.grounds, 2, seed=3)
     while True:
         yield from islice(rendered, 20)

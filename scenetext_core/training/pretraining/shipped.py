@@ -24,6 +24,7 @@ from scenetext_core.training.pretraining.descriptor import (
     thai_samples,
 )
 from scenetext_core.training.pretraining.sources import Sources
+from scenetext_core.training.pretraining.typefaces import LOOPLESS, Typefaces
 from scenetext_core.training.progress import silent
 from scenetext_core.training.refinement import as_patches, calibrate, refine
 
@@ -53,7 +54,11 @@ def shipped_model(
     grid = as_patches(prototypes, TrainingSettings().points_of_interest)
     labels = LABELS[script]
     model = Model(script, labels, sift, grid, tuple(ALPHABETS[script][len(labels) :]), script=script)
-    held_back = sources.latin_split()[1] if script == "latin" else islice(thai_samples(sources, True), 2000)
+    held_back = (
+        sources.latin_split()[1]
+        if script == "latin"
+        else islice(thai_samples(sources, sources.typefaces("th", held_out=True)), 2000)
+    )
     random = Random(1)
     pairs = [pair for pair in held_back if pair[1] != CLUTTER]
     pairs += [(clutter_crop(sources.grounds, random), CLUTTER) for _ in range(500)]
@@ -66,7 +71,12 @@ def shipped_model(
 def _refitted_thai(sources: Sources, prototypes: Array, folder: Path) -> Array:
     """Thai has no real crops to learn from, and real ones are often narrower and tighter than a font's."""
     random, alphabet = Random(0), ALPHABETS["thai"]
-    samples = Samples.of("thai", list(islice(thai_samples(sources), 40_000)), (*alphabet, CLUTTER))
+    looped = Typefaces("th", sources.folder / "fonts", without=LOOPLESS)
+    pairs = [
+        *islice(thai_samples(sources, looped), 30_000),
+        *islice(thai_samples(sources, sources.typefaces("th")), 10_000),
+    ]
+    samples = Samples.of("thai", pairs, (*alphabet, CLUTTER))
     descriptors = grid_descriptors(
         [_pinched(it, random) if random.random() < 0.6 else it for it in samples.crops], folder
     )

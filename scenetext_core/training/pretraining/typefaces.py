@@ -15,6 +15,20 @@ from scenetext_core.geometry import Array
 
 EM = 44
 _NOT_LETTERS = ("D050000L", "Standard Symbols", "DejaVu Math")
+# Modern Thai faces that drop the letters' loops, so that their ท is what a blurred ก is in any other.
+LOOPLESS = (
+    "Noto Sans Thai",
+    "Anuphan",
+    "Bai Jam",
+    "Chakra",
+    "Fahkwang",
+    "IBM Plex",
+    "Itim",
+    "K2D",
+    "Kanit",
+    "Prompt",
+    "Sriracha",
+)
 _CAPITALS_ONLY = ("Bebas", "Cinzel", "Bangers", "Luckiest", "Permanent Marker")
 # Most signs are set in faces like these, while most installed families are rarities or near copies.
 _COMMON = (
@@ -65,7 +79,9 @@ class Typeface:
 class Typefaces:
     """Installed fonts for a language (a fontconfig code), and Fontsource's under `web_fonts`."""
 
-    def __init__(self, language: str, web_fonts: Path, held_out: bool = False) -> None:
+    def __init__(
+        self, language: str, web_fonts: Path, held_out: bool = False, without: tuple[str, ...] = ()
+    ) -> None:
         command = ["fc-list", "-f", "%{file}\n", f":lang={language}:scalable=true"]
         paths = set(subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines())
         if subset := {"en": "latin", "th": "thai"}.get(language):
@@ -74,7 +90,7 @@ class Typefaces:
         families = defaultdict(list)
         for path in sorted(paths):
             family, style = (name or "" for name in ImageFont.truetype(path, EM).getname())
-            if _is_held_out(family) == held_out and not family.startswith(_NOT_LETTERS):
+            if _is_held_out(family) == held_out and not family.startswith(_NOT_LETTERS + without):
                 is_italic = "italic" in style.lower() or "oblique" in style.lower()
                 families[Path(path).parent, family.split()[0]].append(Typeface(path, family, is_italic))
         if not families:

@@ -1,0 +1,82 @@
+import json
+
+import numpy as np
+import pytest
+from shapely import Polygon
+from typer.testing import CliRunner
+
+from scenetext_core.cli.main import app
+from scenetext_core.datasets.rendering.scenes import single_line
+from scenetext_core.datasets.samples import sample_named
+from scenetext_core.geometry import TextLine, box_around
+from scenetext_core.reading.letters import find_letters
+from scenetext_core.reading.pipeline import read
+from scenetext_core.reading.thai import with_marks
+from scenetext_core.recognition.model_files import load_model
+
+
+def crop(text, script="latin", seed=0):
+    return single_line(seed, script, True, text=text).pixels
+
+
+@pytest.mark.parametrize("text", ["Harbor Market", "OPEN 24 HOURS", "fresh coffee", "Room 105"])
+def test_a_cropped_line_keeps_its_case_and_spaces(text):
+    assert read(crop(text), cropped=True).text == text
+
+
+@pytest.mark.parametrize("text", ["น้ำดื่ม", "ที่นี่", "กรุงเทพ", "ผู้ใหญ่", "แม่น้ำ"])
+def test_thai_marks_come_in_unicode_order(text):
+    assert read(crop(text, "thai"), "thai", cropped=True).text == text
+
+
+def test_thai_marks_are_read_whichever_way_the_contrast_runs():
+    model, strip = load_model("thai"), read(crop("กรุงศรี", "thai"), "thai", cropped=True).lines[0].strip
+    letters = find_letters(strip, model)
+    for shown in (strip, 255 - strip):
+        assert "".join(letter.text for letter in with_marks(shown, letters, model)) == "กรุงศรี"
+
+
+@pytest.mark.parametrize("script", ["japanese", "arabic", "thai"])
+def test_a_script_that_the_model_lacks_is_found_but_not_read(script):
+    for seed in range(4):
+        result = read(crop(None, script, seed), cropped=True)
+        [line] = result.lines
+        assert (result.text, line.is_read, line.script) == (
+            "",
+            False,
+            "thai" if script == "thai" else "other",
+        )
+
+
+@pytest.mark.parametrize("turns", [1, 3])
+def test_text_on_its_side_is_read_whichever_way_it_runs(turns):
+    pixels = np.ascontiguousarray(np.rot90(crop("Reference Desk"), turns))
+    column = TextLine(box_around(np.array([[0, 0], pixels.shape[1::-1]]), np.pi / 2), 1.0)
+    assert read(pixels, lines=[column]).text == "Reference Desk"
+
+
+def test_characters_lie_where_they_were_drawn_and_keep_their_evidence():
+    scene = single_line(1, "latin", True, text="BAKERY", em=160)
+    [word] = read(np.pad(scene.pixels, ((0, 0), (0, 900), (0, 0)), "edge"), cropped=True).lines[0].words
+    for character, drawn in zip(word.characters, scene.lines[0].characters, strict=True):
+        found, truth = Polygon(character.polygon), Polygon(drawn)
+        assert found.intersection(truth).area > 0.6 * found.union(truth).area
+        assert character.text in [it.label for it in character.recognition.candidates[:2]]
+        assert len(character.recognition.matches(character.text).places) == 16
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 3000), (3000, 2), (40, 200)])
+@pytest.mark.parametrize("model", ["latin", "thai"])
+def test_blank_or_noisy_pictures_give_no_text(shape, model):
+    noise = np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+    assert [read(it, model, cropped=True).text for it in (noise, np.full(shape, 9, np.uint8))] == ["", ""]
+
+
+def test_the_command_reads_a_photo_as_the_api_does():
+    path = sample_named("bakery").path
+    result = read(path)
+    labels = [shape["description"] for shape in json.loads(path.with_suffix(".json").read_text())["shapes"]]
+    wanted = " ".join(labels).split()
+    assert sum(word in result.text.split() for word in wanted) >= 0.7 * len(wanted)
+    assert json.loads(CliRunner().invoke(app, ["read", str(path)]).stdout) == result.to_json()
+    assert len(result.to_csv().splitlines()) == 1 + sum(len(line.words) for line in result.lines)

@@ -1,0 +1,74 @@
+import numpy as np
+import pytest
+
+from scenetext_core.geometry import box_around
+from scenetext_core.reading.cutter import Cuts
+from scenetext_core.reading.order import reading_order
+from scenetext_core.reading.search import Weights, best_path
+from scenetext_core.reading.spelling import Spelling, spelling_of
+from scenetext_core.training.pretraining.ngrams import ngram_chances
+
+
+def searched(proposals, spelling=None, spaces=()):
+    """Proposals are (left, right, {label: chance}); the rest of the chance is clutter's."""
+    labels = sorted({label for *_, chances in proposals for label in chances})
+    table = np.array([[chances.get(label, 0) for label in labels] for *_, chances in proposals])
+    boxes = np.array([(left, 0, right, 10) for left, right, _ in proposals], float)
+    starts = np.array([5.0 if at in spaces else -5.0 for at in range(len(boxes))])
+    cuts = Cuts(boxes, np.full(len(boxes), 2.0), starts, np.zeros((len(boxes), 5)), np.zeros((len(boxes), 3)))
+    chances = np.column_stack([table, 1 - table.sum(axis=1)])
+    path = best_path(cuts, chances, labels, np.zeros(table.shape), spelling or Spelling(), Weights())
+    return "".join(" " * step.starts_word + labels[step.label] for step in path).strip()
+
+
+def test_the_recognizer_decides_between_rival_cuts():
+    def rivals(whole, halves):
+        return [(0, 6, {"r": halves}), (0, 16, {"m": whole}), (7, 16, {"n": halves})]
+
+    assert (searched(rivals(0.99, 0.05)), searched(rivals(0.05, 0.99))) == ("m", "rn")
+
+
+def test_clutter_is_skipped_and_spaces_are_kept():
+    proposals = [(0, 8, {"a": 0.9}), (10, 12, {"i": 1e-6}), (20, 28, {"b": 0.9}), (30, 38, {"e": 0.9})]
+    assert searched(proposals, spaces=[2]) == "a be"
+
+
+@pytest.mark.parametrize(("pattern", "expected"), [("C?LD", "COLD"), ("c?ld", "cold"), ("2?24", "2024")])
+def test_context_settles_look_alikes(pattern, expected):
+    doubtful = {"O": 0.33, "o": 0.33, "0": 0.33}
+    proposals = [
+        (10 * at, 10 * at + 8, doubtful if it == "?" else {it: 0.99}) for at, it in enumerate(pattern)
+    ]
+    assert searched(proposals, spelling_of("latin")) == expected
+
+
+def test_the_shipped_ngram_is_a_distribution_that_knows_english():
+    spelling = spelling_of("latin")
+    chances = {it: np.exp(-spelling.surprise("q", it)) for it in [*spelling.letters, ""]}
+    assert sum(chances.values()) == pytest.approx(1, abs=0.06)
+    assert max(chances, key=chances.get) == "u"
+
+
+def test_ngram_smoothing_leaves_every_context_summing_to_one():
+    chances = ngram_chances(["ab", "abb", "ba"], "abc", 3)
+    assert chances.sum(axis=-1) == pytest.approx(np.ones((4, 4)))
+    assert chances[0, 1].argmax() == 2 and chances.min() > 0
+
+
+def page(*corners, angle=0.0):
+    turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    return [box_around(np.array([[x, y], [x + 100, y + 20]])) @ turn for x, y in corners]
+
+
+@pytest.mark.parametrize("angle", [0, 0.3, -0.3])
+@pytest.mark.parametrize(
+    "corners",
+    [
+        [(0, 2), (130, 0), (0, 24), (130, 23)],  # two rows, each found in two pieces
+        [(80, 0), (0, 60), (0, 85), (0, 110), (160, 60), (160, 85), (160, 110)],  # a heading over two columns
+    ],
+)
+def test_reading_order(corners, angle):
+    shuffle = np.random.default_rng(0).permutation(len(corners))
+    ribbons = page(*corners, angle=angle)
+    assert shuffle[reading_order([ribbons[at] for at in shuffle])].tolist() == list(range(len(corners)))
