@@ -69,7 +69,7 @@ def attribute_histograms(
 
 
 def group_kinds(found: Localization, truth: Truth) -> tuple[Array, Array]:
-    """Which groups are text, as most of their regions are letters in a label, and which are clutter.
+    """Which groups are text, as they lie mostly in labels and hold a letter, and which are clutter.
 
     Those that lie mostly in ignored labels are neither.
     """
@@ -80,12 +80,11 @@ def group_kinds(found: Localization, truth: Truth) -> tuple[Array, Array]:
     quarter = shapely.length(labels) / 4
     heights = quarter - np.sqrt(np.maximum(quarter**2 - shapely.area(labels), 0))
     label, region = centroids.query(labels, "contains")
-    is_letter, is_ignored = np.zeros((2, len(regions)), bool)
-    is_letter[region[regions.major[region] * found.scale[0] >= _LETTER_SHARE_OF_LABEL * heights[label]]] = (
-        True
-    )
+    is_inside, is_letter, is_ignored = np.zeros((3, len(regions)), bool)
+    is_large = regions.major[region] * found.scale[0] >= _LETTER_SHARE_OF_LABEL * heights[label]
+    is_inside[region] = is_letter[region[is_large]] = True
     is_ignored[centroids.query(truth.ignored_shapes, "contains")[1]] = True
-    is_text = groups.mean(is_letter) > 0.5
+    is_text = (groups.mean(is_inside) > 0.5) & (groups.mean(is_letter) > 0)
     return is_text, ~is_text & (groups.mean(is_ignored) <= 0.5)
 
 

@@ -19,14 +19,14 @@ from scenetext_ui.evaluate.bench import Bench
 Photos = Sequence[LabeledPhoto]
 
 _CURVES = {"F": "F", "P": "Precision", "R": "Recall"}
-_GROUPS_FOR_A_POSTERIOR = 5
+_GROUPS_FOR_A_POSTERIOR = 3
 
 
 def show_attributes(bench: Bench, photos: Photos, settings: LocalizationSettings, protocol: str) -> None:
     st.markdown(
         "How each attribute is spread over groups that are text and groups that are not, as in the paper's"
         " Fig. 5. Bars are shares of each kind, and the curve is the chance that a group with that value is"
-        " text. A good threshold stands where it rises or falls."
+        " text. A good threshold stands where it rises or falls. The last bar holds all higher values."
     )
     work = partial(attribute_histograms, photos, settings)
     if histograms := bench.study(("attributes", settings), "Measure every group", "Measuring groups", work):
@@ -146,7 +146,7 @@ def _histogram_figure(histogram: Histogram, settings: LocalizationSettings) -> g
         figure.add_bar(x=centers, y=counts / max(counts.sum(), 1), name=name, marker_pattern=look)
     known = histogram.text + histogram.other >= _GROUPS_FOR_A_POSTERIOR
     figure.add_scatter(
-        x=centers[known], y=histogram.posterior[known], name="P(text)", yaxis="y2", mode="lines"
+        x=centers[known], y=histogram.posterior[known], name="P(text)", yaxis="y2", mode="lines+markers"
     )
     for name, bounds, dash in (
         ("Strong", histogram.test.strong, "solid"),
