@@ -64,7 +64,7 @@ def localized(picture: Picture, settings: LocalizationSettings | None = None) ->
     return visit.kept("results", settings, decided, size=2)
 
 
-def line_layers(lines: Sequence[TextLine], style: theme.Style = theme.FOUND) -> list[Layer]:
+def line_layers(lines: Sequence[TextLine]) -> list[Layer]:
     values: dict[str, Sequence[float]] = {
         "Confidence": [line.confidence for line in lines],
         "Height, px": [round(ribbon_size(line.polygon)[1]) for line in lines],
@@ -72,7 +72,7 @@ def line_layers(lines: Sequence[TextLine], style: theme.Style = theme.FOUND) -> 
     }
     words = [word for line in lines for word in line.words]
     return [
-        Layer("Lines", [line.polygon for line in lines], style, values=values),
+        Layer("Lines", [line.polygon for line in lines], theme.FOUND, values=values),
         Layer("Words", words, theme.Style(theme.WHITE, "dotted", 1.5), visible=False),
     ]
 

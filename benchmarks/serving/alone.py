@@ -48,7 +48,12 @@ def slider(bench: Bench) -> Iterator[Row]:
                     "setting-link_color",
                     (0.03, 0.3),
                 ),
-                ("a cascade limit", "?panel=table&stage=cascade", "setting-strong_count", (0, 0.9)),
+                (
+                    "a cascade limit",
+                    "?panel=table&stage=cascade",
+                    "setting-strong_stroke_variation",
+                    (0.02, 0.9),
+                ),
             ):
                 _timed_upload(visitor.open(query), bench)
                 taken = _median_move(visitor, key, *shares)
