@@ -28,7 +28,8 @@ HEADLINES = {
     "korean": "deteval",
     "totaltext": "deteval",
 }
-PHOTOS_PER_SET = 24
+PHOTOS_PER_SET = 24  # while the slow settings move
+PHOTOS_PER_SET_AT_LAST = 64  # for a last pass over the rules
 ROUNDS = 2
 LEAST_GAIN = 0.1  # points of F
 
@@ -80,20 +81,41 @@ class _Photo:
     truth: Truth
 
 
+@dataclass(frozen=True)
+class _Search:
+    find_letters: Callable[[Picture, Any], list[Run]]
+    start: ChenRegions | SwtInput
+    ladders: Ladders
+    rule_ladders: Ladders
+
+    def run(self, few: list[_Photo], many: list[_Photo]) -> dict[str, dict[str, Any]]:
+        candidates, rules = self.start, self.best_rules(few, self.start, Rules())
+        for _ in range(ROUNDS):
+            candidates = self.best_candidates(few, candidates, rules)
+            rules = self.best_rules(few, candidates, rules)
+        return {"candidates": asdict(candidates), "rules": asdict(self.best_rules(many, candidates, rules))}
+
+    def best_rules(self, photos: list[_Photo], candidates: Any, start: Rules) -> Rules:
+        runs = self._runs(photos, candidates)
+        return climb(start, self.rule_ladders, lambda trial: _score(photos, runs, trial))
+
+    def best_candidates(self, photos: list[_Photo], start: Any, rules: Rules) -> Any:
+        return climb(start, self.ladders, lambda trial: _score(photos, self._runs(photos, trial), rules))
+
+    def _runs(self, photos: list[_Photo], candidates: Any) -> list[list[Run]]:
+        return [self.find_letters(photo.picture, candidates) for photo in photos]
+
+
+SEARCHES = {
+    "chen": _Search(lambda *job: chen.find_letters(*job)[0], ChenRegions(), CHEN_LADDERS, CHEN_RULES),
+    "swt": _Search(swt.find_letters, SwtInput(), SWT_LADDERS, SWT_RULES),
+}
+
+
 def tune_baselines(data_folder: Path, out_folder: Path) -> None:
     """Write `baselines.json`, from `scenes/<set>/train` under `data_folder`."""
-    photos = []
-    for name in HEADLINES:
-        every = read_photo_set(data_folder / "scenes" / name / "train").photos
-        chosen = (every[index] for index in np.linspace(0, len(every) - 1, PHOTOS_PER_SET, dtype=int))
-        photos += [_Photo(name, photo.picture(), Truth(photo.labels or (), ())) for photo in chosen]
-    tuned = {
-        "format": 1,
-        "chen": _tune(
-            photos, lambda *job: chen.find_letters(*job)[0], ChenRegions(), CHEN_LADDERS, CHEN_RULES
-        ),
-        "swt": _tune(photos, swt.find_letters, SwtInput(), SWT_LADDERS, SWT_RULES),
-    }
+    few, many = (_photos(data_folder, count) for count in (PHOTOS_PER_SET, PHOTOS_PER_SET_AT_LAST))
+    tuned = {"format": 1, **{name: search.run(few, many) for name, search in SEARCHES.items()}}
     (out_folder / TUNED_FILE.name).write_text(json.dumps(tuned, indent=1) + "\n")
 
 
@@ -113,27 +135,13 @@ def climb(start: Any, ladders: Ladders, score: Callable[[Any], float]) -> Any:
     return best
 
 
-def _tune(
-    photos: list[_Photo],
-    find_letters: Callable[[Picture, Any], list[Run]],
-    candidates: Any,
-    ladders: Ladders,
-    rule_ladders: Ladders,
-) -> dict[str, dict[str, Any]]:
-    def runs_with(settings: Any) -> list[list[Run]]:
-        return [find_letters(photo.picture, settings) for photo in photos]
-
-    def best_rules(runs: list[list[Run]], start: Rules) -> Rules:
-        return climb(start, rule_ladders, lambda trial: _score(photos, runs, trial))
-
-    def best_candidates(start: Any, rules: Rules) -> Any:
-        return climb(start, ladders, lambda trial: _score(photos, runs_with(trial), rules))
-
-    rules = best_rules(runs_with(candidates), Rules())
-    for _ in range(ROUNDS):
-        candidates = best_candidates(candidates, rules)
-        rules = best_rules(runs_with(candidates), rules)
-    return {"candidates": asdict(candidates), "rules": asdict(rules)}
+def _photos(data_folder: Path, per_set: int) -> list[_Photo]:
+    photos = []
+    for name in HEADLINES:
+        every = read_photo_set(data_folder / "scenes" / name / "train").photos
+        chosen = (every[index] for index in np.linspace(0, len(every) - 1, per_set, dtype=int))
+        photos += [_Photo(name, photo.picture(), Truth(photo.labels or (), ())) for photo in chosen]
+    return photos
 
 
 def _score(photos: list[_Photo], runs: list[list[Run]], rules: Rules) -> float:

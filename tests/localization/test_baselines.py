@@ -44,7 +44,8 @@ def test_chens_runs_each_find_their_own_polarity():
     gray, boxes, _ = sign()
     for polarity, box in zip(chen.POLARITIES, boxes, strict=True):
         assert overlap(chen.find_lines(gray, (polarity,))[0], box) > 0.6
-    assert len(chen.find_lines(gray, ("dark",))[0].words) == 2
+    runs, _ = chen.find_letters(load_picture(gray), ChenRegions(), ("dark",))
+    assert len(form_lines(runs, Rules())[0].line.words) == 2
 
 
 def test_chens_mask_marks_the_strokes():
