@@ -44,7 +44,7 @@ def show(figure: go.Figure, *, key: str, alt: str, rows: Rows = (), height: int 
 def bars(
     values: Mapping[str, float], caption: str, *, top: float | None = None, written: str = "{:,g}"
 ) -> None:
-    """Labelled bars that are also a table. Far quicker than Plotly, so they suit a page of sliders."""
+    """Labeled bars that are also a table. Far quicker than Plotly, so they suit a page of sliders."""
     top = top or max(values.values(), default=0) or 1
     rows = "".join(
         f'<tr><th scope="row">{escape(name)}</th><td>{written.format(value)}</td>'

@@ -12,7 +12,7 @@ from benchmarks.serving.bench import Bench, Row, watching_memory
 from scenetext_core import localize
 from tests.ui.driving import Visitor, running_browser, running_server
 
-MOVES = 11
+MOVES = 9
 STREAMLIT_RUN = (sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("floor.py")))
 # From the pointer's release to the first frame after the viewer has drawn, or the bare page has changed.
 # A move that changes nothing on screen is not counted.

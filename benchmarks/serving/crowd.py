@@ -22,7 +22,7 @@ PASSERS_BY = 300
 
 
 def classroom(bench: Bench) -> Iterator[Row]:
-    _labelled_set(library := bench.folder / "library")
+    _labeled_set(library := bench.folder / "library")
     with (
         bench.server("--library", library) as server,
         watching_memory(server) as memory,
@@ -107,7 +107,7 @@ def _summary(visits: list[list[float | None]]) -> str:
     )
 
 
-def _labelled_set(library: Path) -> None:
+def _labeled_set(library: Path) -> None:
     (folder := library / "many").mkdir(parents=True)
     for number in range(EVALUATED_PHOTOS):
         path = samples()[number % len(samples())].path

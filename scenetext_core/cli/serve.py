@@ -21,7 +21,7 @@ def serve(
         int | None, typer.Option(min=1, max=65535, help="By default, the first free one from 8501.")
     ] = None,
     library: Annotated[
-        Path | None, typer.Option(help="A folder of labelled sets, one a subfolder, to offer on Evaluate.")
+        Path | None, typer.Option(help="A folder of labeled sets, one a subfolder, to offer on Evaluate.")
     ] = None,
     browser: Annotated[bool, typer.Option(help="Open the app in a browser, where there is a screen.")] = True,
 ) -> None:

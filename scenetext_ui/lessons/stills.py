@@ -56,15 +56,15 @@ class Still:
 
     @cached_property
     def lines(self) -> list[Array]:
-        """The labelled lines that lie in the picture."""
-        photo = next(photo for photo in _labelled().photos if photo.name == f"{self.sample}.jpg")
+        """The labeled lines that lie in the picture."""
+        photo = next(photo for photo in _labeled().photos if photo.name == f"{self.sample}.jpg")
         polygons = [label.polygon - self.box[:2] for label in photo.labels or ()]
         size = self.picture.width, self.picture.height
         return [polygon for polygon in polygons if ((polygon >= 0) & (polygon <= size)).all()]
 
     @cached_property
     def line_of_region(self) -> Array:
-        """For each region, the labelled line that it lies within, or -1."""
+        """For each region, the labeled line that it lies within, or -1."""
         hulls = shapely.multipoints(self.measurement.regions.corners * self.measurement.scale)
         within = shapely.contains(shapely.buffer(to_shapes(self.lines), _LABEL_SLACK)[:, None], hulls)
         return np.where(within.any(axis=0), within.argmax(axis=0), -1)
@@ -73,7 +73,7 @@ class Still:
         return decide(self.measurement, BASE.changed(changes))
 
     def shared_ink(self, groups: Groups) -> Array:
-        """How many pixels each labelled line (a row) has in each group (a column)."""
+        """How many pixels each labeled line (a row) has in each group (a column)."""
         is_used = (self.line_of_region >= 0) & (groups.label >= 0)
         shared = np.zeros((len(self.lines), len(groups)))
         np.add.at(
@@ -84,12 +84,12 @@ class Still:
         return shared
 
     def wholeness(self, groups: Groups) -> Array:
-        """For each labelled line, the largest share of its ink that is in one group."""
+        """For each labeled line, the largest share of its ink that is in one group."""
         shared = self.shared_ink(groups)
         return shared.max(axis=1) / shared.sum(axis=1)
 
     def is_lettering(self, groups: Groups) -> Array:
-        """For each group, whether most of its regions lie in labelled lines."""
+        """For each group, whether most of its regions lie in labeled lines."""
         return groups.mean(self.line_of_region >= 0) > 0.5
 
 
@@ -104,5 +104,5 @@ def only_testing(*symbols: str) -> dict[str, float]:
 
 
 @cache
-def _labelled() -> PhotoSet:
+def _labeled() -> PhotoSet:
     return read_photo_set(SAMPLE_FOLDER)
