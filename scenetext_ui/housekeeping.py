@@ -21,7 +21,7 @@ _M_ARENA_MAX = -8
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     # Streamlit would ask an outside host for this whenever a page of another origin tried to connect.
-    net_util.get_external_ip = lambda: None
+    net_util.get_external_ip = lambda: None  # type: ignore[assignment]
     if _GLIBC:
         _GLIBC.mallopt(_M_ARENA_MAX, 2)  # or each visitor's thread would hoard freed memory of its own
     _in_background(_warm_up)

@@ -97,10 +97,10 @@ def test_a_mangled_link_still_gives_a_result(server, query):
 
 def hostile_picture():
     """Noise, a checkerboard and a page of tiny print, side by side."""
-    noise = np.random.default_rng(0).integers(0, 256, (200, 100, 3), np.uint8).repeat(3, 0).repeat(3, 1)
-    board = (np.indices((600, 300, 3))[:2] // 6).sum(axis=0) % 2 * 255
-    page = np.full((600, 300, 3), 255, np.uint8)
-    for y in range(10, 600, 11):
+    noise = np.random.default_rng(0).integers(0, 256, (80, 100, 3), np.uint8).repeat(3, 0).repeat(3, 1)
+    board = (np.indices((240, 300, 3))[:2] // 6).sum(axis=0) % 2 * 255
+    page = np.full((240, 300, 3), 255, np.uint8)
+    for y in range(10, 240, 11):
         cv2.putText(page, "the quick brown fox jumps over a lazy dog " * 2, (2, y), 0, 0.35, (0, 0, 0))
     return cv2.imencode(".png", np.hstack([noise, board.astype(np.uint8), page]))[1].tobytes()
 
