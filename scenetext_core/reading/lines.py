@@ -22,7 +22,7 @@ from scenetext_core.recognition.crops import dark_on_light, to_gray
 from scenetext_core.recognition.model import Model
 
 _LEAST_THICKNESS = 5  # pixels
-_EVIDENCE = 1.4  # the chance of the right script, plus the recognizer's confidence
+_EVIDENCE = 1.5  # the chance of the right script, plus the recognizer's confidence
 _CLEAR = 0.8  # if every letter has this confidence, no other view of a line is tried
 
 
@@ -120,11 +120,11 @@ def _is_legible(word: list[Letter], line: list[Letter], model: Model) -> bool:
     """Whether a word is in the model's alphabet. A short one gets the benefit of its line's doubt."""
     confidence = float(np.mean([letter.confidence for letter in word + word + line]))
     if not model.script:
-        return confidence >= 0.4
+        return confidence >= 0.6
     return (
         _is_own_script(word, model, 0.02)
         and _is_own_script(word * 3 + line, model, min(_EVIDENCE - confidence, 0.97))
-        and confidence > 0.2
+        and confidence > 0.35
     )
 
 

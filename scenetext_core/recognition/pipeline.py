@@ -18,7 +18,7 @@ from scenetext_core.recognition.model_files import DEFAULT_MODEL, ModelSource, l
 from scenetext_core.recognition.settings import MatchSettings
 from scenetext_core.recognition.weighted import joined
 
-SURE_ABOVE = 0.3
+SURE_ABOVE = 0.4
 _BATCH = 64
 
 
