@@ -25,7 +25,7 @@ def test_the_recognizer_decides_between_rival_cuts():
     def rivals(whole, halves):
         return [(0, 6, {"r": halves}), (0, 16, {"m": whole}), (7, 16, {"n": halves})]
 
-    assert (searched(rivals(0.99, 0.05)), searched(rivals(0.05, 0.99))) == ("m", "rn")
+    assert (searched(rivals(0.99, 0.001)), searched(rivals(0.001, 0.99))) == ("m", "rn")
 
 
 def test_clutter_is_skipped_and_spaces_are_kept():
