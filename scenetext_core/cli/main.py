@@ -1,5 +1,7 @@
 """The entry point: lists the commands, and turns bad input into one sentence."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -25,6 +27,7 @@ for command in (serve, detect, recognize, read, train, evaluate, rebuild):
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # collecting Numba's objects at exit would take a quarter of a second
     try:
         app(prog_name="scenetext")
     except InputError as error:

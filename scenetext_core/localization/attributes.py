@@ -47,7 +47,7 @@ class GroupAttributes:
             "PRE": lambda groups: (
                 fit_curves(regions, groups, self._degree).residuals.min(axis=1) / groups.mean(regions.major)
             ),
-            "SWV": lambda groups: groups.mean(regions.stroke_variation**2),
+            "SWV": lambda groups: groups.mean(regions.stroke_variance),
             "EXT": lambda groups: groups.mean(regions.extent),
             "SLD": lambda groups: groups.mean(regions.solidity),
             "NH": lambda groups: groups.mean(regions.holes),

@@ -32,6 +32,7 @@ class Regions:
     angle: Array  # of the major axis
     stroke: Array
     stroke_variation: Array  # standard deviation over mean
+    stroke_variance: Array  # over the squared mean, without the rays that run along a stroke
     solidity: Array
     holes: Array
     roughness: Array  # power of the high-passed centroid-distance signature
@@ -157,6 +158,7 @@ def _described(
         "angle": numbers[:, shapes.ANGLE],
         "stroke": step * numbers[:, shapes.STROKE],
         "stroke_variation": numbers[:, shapes.STROKE_VARIATION],
+        "stroke_variance": numbers[:, shapes.STROKE_VARIANCE],
         "solidity": area / numbers[:, shapes.CONVEX_AREA],
         "holes": 1 - euler,
         "roughness": numbers[:, shapes.ROUGHNESS],

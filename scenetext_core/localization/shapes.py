@@ -11,8 +11,10 @@ from scenetext_core.localization.mser import START, STOP, TOP
 MAX_RAYS = 48
 MAX_SAMPLES = 128
 CORNERS = 16
+ALONG_STROKE = 3.0  # a ray this many times the mean has run down a stem, not across it
 # Columns of `measure_shapes`.
-X, Y, MAJOR, MINOR, ANGLE, CONVEX_AREA, STROKE, STROKE_VARIATION, ROUGHNESS, JITTER, OUTER_LENGTH = range(11)
+X, Y, MAJOR, MINOR, ANGLE, CONVEX_AREA, STROKE, STROKE_VARIATION, STROKE_VARIANCE = range(9)
+ROUGHNESS, JITTER, OUTER_LENGTH = range(9, 12)
 
 _STEP_X = np.array([1, 1, 0, -1, -1, -1, 0, 1])
 _STEP_Y = np.array([0, 1, 1, 1, 0, -1, -1, -1])
@@ -25,7 +27,7 @@ def measure_shapes(
 ) -> tuple[Array, Array, Array]:
     """For each row of an MSER table: its numbers, its median color, and its hull's farthest points."""
     count, width = len(table), rank.shape[1]
-    numbers, colors = np.zeros((count, 11), np.float32), np.zeros((count, 3), np.float32)
+    numbers, colors = np.zeros((count, 12), np.float32), np.zeros((count, 3), np.float32)
     corners = np.zeros((count, CORNERS, 2), np.float32)
     path = np.empty((2 * len(order) + 8, 2), np.int32)
     for i in range(count):
@@ -37,7 +39,9 @@ def measure_shapes(
         out[X], out[Y] = _centroid(order[start:stop], width)
         out[MAJOR], out[MINOR], out[ANGLE] = _axes(hull)
         out[CONVEX_AREA] = _polygon_area(hull)
-        out[STROKE], out[STROKE_VARIATION] = _stroke_width(stroke_rays(rank, start, stop, plane, boundary))
+        rays = stroke_rays(rank, start, stop, plane, boundary)
+        out[STROKE], out[STROKE_VARIATION] = _stroke_width(rays, math.inf)
+        out[STROKE_VARIANCE] = _stroke_width(rays, ALONG_STROKE * out[STROKE])[1] ** 2
         out[ROUGHNESS], out[JITTER] = signature_powers(boundary, out[X], out[Y])
         out[OUTER_LENGTH] = len(boundary)
         _median_color(order[start:stop], width, pixels, colors[i])
@@ -164,13 +168,15 @@ def _polygon_area(hull: Array) -> float:
 
 
 @njit(nogil=True)
-def _stroke_width(rays: Array) -> tuple[float, float]:
-    """The mean length, and the standard deviation over the mean."""
-    if len(rays) == 0:
+def _stroke_width(rays: Array, longest: float) -> tuple[float, float]:
+    """The mean length of the rays up to `longest`, and their standard deviation over that mean."""
+    count = total = squares = 0.0
+    for length in rays[:, 4]:
+        if length <= longest:
+            count, total, squares = count + 1, total + length, squares + length * length
+    if count == 0:
         return 1.0, 0.0
-    mean = square = 0.0
-    for k in range(len(rays)):
-        mean, square = mean + rays[k, 4] / len(rays), square + rays[k, 4] ** 2 / len(rays)
+    mean, square = total / count, squares / count
     return mean, math.sqrt(max(square - mean * mean, 0.0)) / mean
 
 

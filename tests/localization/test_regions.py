@@ -21,6 +21,7 @@ def test_a_bar_has_the_attributes_worked_out_by_hand():
     assert bar.color.tolist() == [[10, 40, 70]]
     assert bar.major[0] == pytest.approx(np.hypot(6, 80))
     assert bar.minor[0] == pytest.approx(2 * 6 * 80 / np.hypot(6, 80))
+    assert bar.stroke_variance[0] < 0.1 < 1 < bar.stroke_variation[0]  # without and with the rays down it
     assert (bar.extent[0], bar.solidity[0], bar.holes[0]) == (1, 1, 0)
 
 

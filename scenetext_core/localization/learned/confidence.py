@@ -30,7 +30,7 @@ def line_features(regions: Regions, clues: Clues, lines: TracedLines) -> Array:
         _logit(groups.mean(mass * clues.own_score) / total),
         np.log(np.minimum(groups.sizes, 30)),
         np.log(np.clip(length / height, 0.3, 12)),
-        np.log(np.minimum(height, 120)),
+        np.log(np.minimum(height, 400)),
         np.log(np.minimum(total * groups.sizes / np.maximum(length, height), 3) + 0.05),
         np.log(groups.mean(mass * regions.contrast) / total),
         [abs(one.window.arc.tangent.imag) for one in traces],

@@ -47,9 +47,9 @@ WIDE_OPEN = LocalizationSettings().changed(
 ROOM = {"strong": 0.25, "weak": 0.5, "link": 0.25}
 ODDEST = 0.002
 CHOICES = {
-    "strong_line_score": (0.45, 0.5, 0.55, 0.6),
-    "weak_line_score": (0.2, 0.3, 0.4),
-    "margin": (0.1, 0.12, 0.14, 0.16),
+    "strong_line_score": (0.5, 0.55, 0.6, 0.65, 0.7),
+    "weak_line_score": (0.3, 0.4, 0.5),
+    "margin": (0.1, 0.12, 0.14),  # more would suit DetEval, but words would no longer fit their boxes
 }
 
 
