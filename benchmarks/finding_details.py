@@ -7,6 +7,7 @@ import os
 import sys
 import time
 from collections import Counter, defaultdict
+from itertools import compress
 from pathlib import Path
 
 import cv2
@@ -27,6 +28,8 @@ from scenetext_core.localization.pipeline import decide
 from scenetext_core.localization.settings import PRESETS
 from scenetext_core.localization.tuned import link_regions
 from scenetext_core.localization.why.diagnosis import diagnose
+from scenetext_core.localization.why.remedy import remedy
+from scenetext_core.localization.why.spots import line_at
 from scenetext_core.training.finder.photos import SETS
 from scenetext_core.training.finder.scoring import headline_protocol
 
@@ -72,6 +75,7 @@ def text_free_part(photo):
 
 def on_photos(data):
     counts, causes, false_lines, moves, judged = defaultdict(Counts), Counter(), [], defaultdict(list), []
+    mended = []
     for name in SETS:
         for photo in read_photo_set(data / "scenes" / name / "val").photos:
             result, truth, protocol = (
@@ -92,6 +96,11 @@ def on_photos(data):
                 causes[
                     "missed at: " + diagnose(result, label.polygon).stage if credit == 0 else "found"
                 ] += not label.ignored
+            missed = match("cover", truth, result.lines).target_credit == 0
+            spots = [label.polygon.mean(axis=0) for label in compress(photo.labels, missed)]
+            mended += [
+                remedy(result, *spot) is not None for spot in spots[:1] if line_at(result, *spot) is None
+            ]
             on_text = match("cover", truth, result.lines).outline_credit
             judged += [
                 (line.confidence, right)
@@ -102,6 +111,7 @@ def on_photos(data):
     for variant in VARIANTS:
         scores = [counts[variant, name].f for name in SETS]
         print(f"F with {variant}:", *np.round(scores, 1), f"mean {np.mean(scores):.1f}")
+    print(f"A remedy was found for {sum(mended)} of {len(mended)} missed labels")
     print("Labels:", causes.most_common())
     print(f"Calibration error over {len(judged)} lines: {calibration_error(*np.array(judged).T):.3f}")
     print(f"False lines on {len(false_lines)} unlabeled parts of photos: {np.mean(false_lines):.3f} each")

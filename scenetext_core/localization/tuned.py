@@ -87,7 +87,7 @@ def _group(
     selection, graph, pieces = link_regions(
         regions, measurement.clues, measurement.planes.gray.size, settings
     )
-    traced = measurement.tracer(pieces)
+    traced = measurement.tracer(pieces, settings.region_score)
     features, line_scores = line_features(regions, measurement.clues, traced), np.zeros(len(traced.groups))
     line_scores[list(traced.traces)] = measurement.models.confidence(features)
     attributes = GroupAttributes(

@@ -1,8 +1,10 @@
 import cv2
 import numpy as np
 import pytest
+from PIL import Image, ImageDraw
 
 from scenetext_core import localize
+from scenetext_core.datasets.fonts import font_named
 from scenetext_core.datasets.labels import Label
 from scenetext_core.datasets.photos import read_photo_set
 from scenetext_core.datasets.rendering.scenes import dense_page, random_scene, text_free
@@ -11,6 +13,7 @@ from scenetext_core.evaluation.overlap import Truth
 from scenetext_core.evaluation.protocols import match
 from scenetext_core.geometry import ribbon_size
 from scenetext_core.images import load_picture
+from scenetext_core.localization.cascade import RESCUE_LIMITS
 from scenetext_core.localization.pipeline import decide
 from scenetext_core.localization.settings import PRESETS
 from tests.localization.drawings import blank
@@ -105,18 +108,26 @@ def tuned_results():
 
 @pytest.mark.parametrize("name", [name for name, it in TUNED.in_use().items() if it.source == "Table I"])
 def test_every_slider_of_table_one_is_live_in_the_tuned_preset(name, tuned_results):
-    about = TUNED.described()[name]
-    # Weak limits and the rescue act on weak groups, and the curve's degree on groups near its limit.
-    base = TUNED.changed(
-        {"strong_count": 12}
-        if name.startswith(("weak", "rescue"))
-        else {"strong_residual": 0.3}
-        if name == "residual_degree"
-        else {}
+    described = TUNED.described()
+
+    def is_live(result):
+        base = TUNED.changed({"strong_residual": 0.3} if name == "residual_degree" else {})
+        if name.startswith(
+            ("weak", "rescue")
+        ):  # these act on weak groups, and the samples' lines are all strong
+            only_the_best = {"strong_line_score": max(line.confidence for line in result.lines)}
+            base = base.changed(only_the_best | {limit: described[limit].high for limit in RESCUE_LIMITS})
+        moved = [base.changed({name: end}) for end in (described[name].low, described[name].high)]
+        return len({str(decide(result.measurement, settings).to_json()) for settings in (base, *moved)}) > 1
+
+    assert any(map(is_live, tuned_results))
+
+
+@pytest.mark.parametrize("character", ["A", "P", "R"])
+@pytest.mark.parametrize("side", [330, 900])
+def test_a_lone_large_character_is_found(character, side):
+    image = Image.new("RGB", (side, side), (235, 235, 225))
+    ImageDraw.Draw(image).text(
+        (side / 2, side / 2), character, "black", font_named("Lato-Bold").at(360), "mm"
     )
-    assert any(
-        decide(result.measurement, base).to_json()
-        != decide(result.measurement, base.changed({name: end})).to_json()
-        for result in tuned_results
-        for end in (about.low, about.high)
-    )
+    assert len(localize(np.asarray(image)).lines) == 1

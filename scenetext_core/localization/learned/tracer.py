@@ -15,7 +15,7 @@ from scenetext_core.localization.learned.models import FinderModels
 from scenetext_core.localization.learned.traces import Trace, arc_through
 from scenetext_core.localization.regions import Planes, Regions
 
-LEAST_EVIDENCE = 0.3  # summed region scores that earn a group a look
+LEAST_EVIDENCE = 1.5  # summed region scores that earn a group a look, in least scores of one region
 MAX_TRACED = 800
 HOPELESS = 0.12  # a first look that scores less gets no second one
 COVERED = 0.5
@@ -48,14 +48,13 @@ class Tracer:
         self._first_look = lru_cache(MAX_TRACED)(first_look)
         self._second_look: Callable[..., Trace] = lru_cache(MAX_TRACED)(second_look)
 
-    def __call__(self, groups: Groups) -> TracedLines:
+    def __call__(self, groups: Groups, least_score: float) -> TracedLines:
         evidence = groups.mean(self._clues.score) * groups.sizes
         lines: list[tuple[Trace, list[int]]] = []
         waiting = np.ones(len(groups), bool)
         centers, heights = self._group_places(groups)
-        for group in np.argsort(-evidence, kind="stable")[
-            : min(MAX_TRACED, (evidence >= LEAST_EVIDENCE).sum())
-        ]:
+        worthy = np.count_nonzero(evidence >= min(LEAST_EVIDENCE * least_score, 0.5))
+        for group in np.argsort(-evidence, kind="stable")[: min(MAX_TRACED, worthy)]:
             if waiting[group]:
                 look = self._first_look(groups.members(group).tobytes())
                 waiting[group] = False

@@ -81,7 +81,11 @@ def _ways_to_keep(result: Localization, x: float, y: float) -> Iterator[Changes 
     settings, region = result.settings, region_at(result, x, y)
     if settings.color_planes == "off":
         yield {"color_planes": "on"}
-    if region is None or not result.selection.kept[region]:
+    if "region_score" in settings.in_use():  # more regions may complete a line that runs through the spot
+        yield {"region_score": max(round(settings.region_score / 3, 2), _ABOUT["region_score"].low)}
+        for line in _doubtful_lines_at(result, x, y):
+            yield _passing(obstacles.group_obstacles(result, line, "strong"))
+    if region is None or not result.selection.kept[region] or "region_score" in settings.in_use():
         yield {"mser_delta": 2, "mser_variation": max(settings.mser_variation, 1.2)}
         yield from ({"working_side": side} for side in (512, 2048))
     if region is None:
@@ -97,6 +101,11 @@ def _ways_to_keep(result: Localization, x: float, y: float) -> Iterator[Changes 
         yield _passing(missed[1]) or (looser if "direction_tolerance" in settings.in_use() else None)
     if result.is_text[group]:
         yield {"margin": min(round(settings.margin + 0.1, 2), _ABOUT["margin"].high)}
+
+
+def _doubtful_lines_at(result: Localization, x: float, y: float) -> list[int]:
+    spot = np.array([x, y]) / result.scale
+    return [group for group, outline in result.outlines.items() if holds(outline.ribbon, *spot)]
 
 
 def _ways_to_drop(result: Localization, x: float, y: float) -> Iterator[Changes | None]:

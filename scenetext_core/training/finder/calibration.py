@@ -68,9 +68,8 @@ def fit_confidence(trials: Sequence[Trial]) -> Perceptron:
     for trial in trials:
         found = trial.measurement
         assert isinstance(found, tuned.ScoredMeasurement)
-        traced = found.tracer(
-            tuned.link_regions(found.regions, found.clues, found.planes.gray.size, WIDE_OPEN)[2]
-        )
+        groups = tuned.link_regions(found.regions, found.clues, found.planes.gray.size, WIDE_OPEN)[2]
+        traced = found.tracer(groups, WIDE_OPEN.region_score)
         size = found.picture.width, found.picture.height
         for row, trace in zip(
             line_features(found.regions, found.clues, traced), traced.traces.values(), strict=True
