@@ -16,8 +16,8 @@ from scenetext_core.training.finder.scoring import Trial, best_values, counts_by
 
 PRINTED = LocalizationSettings()
 CHOICES: dict[str, Sequence[Any]] = {
-    "direction_tolerance": (10, 13, 16, 20, 30),
     "texture_shift": (-3.5, -3, -2.5, -2, -1.5),
+    "direction_tolerance": (13, 16, 20, 30),
     "min_area": (20, 40, 60, 90),
     "max_aspect": (6, 8, 12),  # less would drop I, l and 1
     "min_contrast": (4, 6, 9),

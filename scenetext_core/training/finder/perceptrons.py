@@ -17,7 +17,7 @@ from scenetext_core.localization.texture import network_inputs, to_ycbcr
 from scenetext_core.training.finder.photos import Example
 from scenetext_core.training.finder.region_truth import CLUTTER, TEXT, UNSURE, region_truth
 
-CLUTTER_PER_PHOTO = 300
+TEXT_PER_PHOTO, CLUTTER_PER_PHOTO = 60, 140
 
 
 def fit_perceptron(
@@ -50,13 +50,13 @@ def fit_texture(examples: Iterable[Example], settings: LocalizationSettings) -> 
         regions = regions_in(Planes(example.pixels), settings)
         regions = regions[regions.contrast >= settings.min_contrast / 2]
         truth = region_truth(regions, example.truth)
-        text = rng.permutation(np.flatnonzero((truth.kind == TEXT) & (truth.share > 0.4)))[:150]
+        text = rng.permutation(np.flatnonzero((truth.kind == TEXT) & (truth.share > 0.4)))[:TEXT_PER_PHOTO]
         clutter = np.flatnonzero(truth.kind == CLUTTER)
         drawn = rng.permutation(clutter)[:CLUTTER_PER_PHOTO]
         features.append(network_inputs(to_ycbcr(example.pixels), regions.box[np.r_[text, drawn]]))
         labels += [True] * len(text) + [False] * len(drawn)
         weights += [1.0] * (len(text) + len(drawn))
-    return fit_perceptron(np.concatenate(features), np.array(labels), np.array(weights), 64, 25, decay=0.1)
+    return fit_perceptron(np.concatenate(features), np.array(labels), np.array(weights), 96, 14, decay=0.1)
 
 
 def fit_shape(examples: Iterable[Example], settings: LocalizationSettings) -> Perceptron:

@@ -55,8 +55,10 @@ def rebuild_finder(data_folder: Path, out_folder: Path) -> None:
 
 def rebuild_paper(photos: Sequence[Example], held_back: Sequence[Example], out_folder: Path) -> None:
     log.info("Training the texture network, and choosing what the paper leaves open")
-    tried_on = [photo for photo in (*held_back, *photos[::3]) if photo.source in PAPER_SETS]
-    settings, texture = choose_for_paper(tried_on, fit_texture(photos, PRINTED))
+    # The network is far surer of photos that it has seen, so its working point is chosen on others.
+    tried_on = [photo for photo in (*held_back, *photos[::4]) if photo.source in PAPER_SETS]
+    taught = views_of([photo for photo in photos if photo not in tried_on], 2, 0, 0, np.random.default_rng(0))
+    settings, texture = choose_for_paper(tried_on, fit_texture(taught, PRINTED))
     texture.save(out_folder / "texture.npz")
     (out_folder / "paper.json").write_bytes(settings_to_json(settings))
 
