@@ -69,7 +69,8 @@ def local_workers(jobs: int | None, item_count: int, in_background: bool = False
     jobs = max(1, min(jobs, item_count))
     start = (os.getpid(), in_background)
     if jobs == 1 and not in_background:
-        yield Workers()
+        with threadpool_limits(1):  # the products are small, so more threads would only spin
+            yield Workers()
     elif sys.platform == "linux" and threading.active_count() == 1:
         # Forking saves each worker its imports, but is only safe here.
         with ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _prepare_worker, start) as pool:
