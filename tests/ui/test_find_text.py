@@ -7,6 +7,7 @@ import zipfile
 import cv2
 import numpy as np
 import pytest
+import shapely
 from playwright.sync_api import expect
 
 from scenetext_core import localize
@@ -117,9 +118,9 @@ def test_a_missed_line_is_explained_rescued_and_undone(visit):
 
 def test_a_click_on_a_link_shows_its_four_differences(server):
     result = localize(BAKERY, "paper")
-    link = np.flatnonzero(result.graph.is_linked)[
-        result.graph.differences[result.graph.is_linked, 0].argmax()
-    ]
+    ends = result.regions.centroid[result.graph.links]
+    distances = shapely.distance(shapely.points(ends.mean(axis=1))[:, None], shapely.linestrings(ends))
+    link = np.flatnonzero(result.graph.is_linked)[np.sort(distances)[:, 1].argmax()]  # far from any other
     x, y = result.regions.centroid[result.graph.pairs[link]].mean(axis=0)
     with WireVisitor(server.url) as visitor:
         shown = visitor.open(f"?preset=paper&stage=graph&spot={x:.0f}_{y:.0f}").text
