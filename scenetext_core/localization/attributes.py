@@ -48,7 +48,7 @@ class GroupAttributes:
                 fit_curves(regions, groups, self._degree).residuals.min(axis=1) / groups.mean(regions.major)
             ),
             "SWV": lambda groups: groups.mean(regions.stroke_variance),
-            "EXT": lambda groups: groups.mean(regions.extent),
+            "EXT": lambda groups: groups.mean(extents(regions)),
             "SLD": lambda groups: groups.mean(regions.solidity),
             "NH": lambda groups: groups.mean(regions.holes),
             "MPO": lambda groups: direction_histograms(regions, groups).max(axis=1),
@@ -56,6 +56,11 @@ class GroupAttributes:
             "HFC": lambda groups: np.add.reduceat(self._texture[groups.order], groups.starts) / groups.sizes,
         }
         return formulas[symbol]
+
+
+def extents(regions: Regions) -> Array:
+    """Area over the box that runs through the pixels just outside the region, one wider on each side."""
+    return regions.area / (regions.size + 2).prod(axis=1)
 
 
 def fit_curves(regions: Regions, groups: Groups, degree: int) -> Curves:

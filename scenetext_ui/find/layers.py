@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from scenetext_core.geometry import Array
+from scenetext_core.localization.attributes import extents
 from scenetext_core.localization.cascade import PASSED, Verdict
 from scenetext_core.localization.graph import LIMITS, differences
 from scenetext_core.localization.groups import Groups
@@ -56,7 +57,7 @@ def region_values(result: Localization, wanted: Array) -> dict[str, Array]:
         "Length, px": regions.major[wanted],
         "Width, px": regions.minor[wanted],
         "Stroke width, px": regions.stroke[wanted],
-        "Extent": regions.extent[wanted],
+        "Extent": extents(regions)[wanted],
         "Solidity": regions.solidity[wanted],
         "Holes": regions.holes[wanted],
     }

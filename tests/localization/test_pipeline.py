@@ -131,3 +131,10 @@ def test_a_lone_large_character_is_found(character, side):
         (side / 2, side / 2), character, "black", font_named("Lato-Bold").at(360), "mm"
     )
     assert len(localize(np.asarray(image)).lines) == 1
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_a_bold_sign_drawn_by_a_computer_is_found(preset):
+    image = Image.new("RGB", (640, 200), (240, 240, 235))
+    ImageDraw.Draw(image).text((30, 70), "PUBLIC LIBRARY", (20, 30, 60), font_named("Lato-Bold").at(60))
+    assert len(localize(np.asarray(image), preset).lines) == 1

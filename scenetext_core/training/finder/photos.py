@@ -103,6 +103,18 @@ def rendered(photos: Sequence[Example], count: int, rng: np.random.Generator) ->
             yield Example(photo.source, added.pixels, photo.truth + added.truth)
 
 
+def screenshots(count: int, rng: np.random.Generator) -> Iterator[Example]:
+    """Text in flat colors with no noise, as computers draw it. Its texture is like that of no photo."""
+    for place in range(count):
+        scene = random_scene(int(rng.integers(10**6, 10**9)), ["latin"] if place % 3 else SCRIPTS)
+        colors = np.array([rng.uniform(0, 70, 3), rng.uniform(170, 280, 3)]).clip(0, 255)
+        ink, ground = rng.permutation(colors if place % 2 else colors[:, [0, 0, 0]])
+        cover = cv2.GaussianBlur(scene.mask.astype(np.float32), (0, 0), rng.uniform(0.3, 0.9))[..., None]
+        yield Example(
+            "rendered", (ground + cover * (ink - ground)).astype(np.uint8), _from_scene(scene).truth
+        )
+
+
 def close_ups(photos: Sequence[Example], count: int, rng: np.random.Generator) -> Iterator[Example]:
     """Lone characters, and words that fill or touch the frame, which the photos seldom show."""
     for place in range(count // 4):

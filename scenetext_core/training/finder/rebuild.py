@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from scenetext_core.training.finder.photos import (
     as_example,
     close_ups,
     rendered,
+    screenshots,
     training_photos,
     turned,
 )
@@ -58,7 +60,9 @@ def rebuild_paper(photos: Sequence[Example], held_back: Sequence[Example], out_f
     # The network is far surer of photos that it has seen, so its working point is chosen on others.
     tried_on = [photo for photo in (*held_back, *photos[::4]) if photo.source in PAPER_SETS]
     taught = views_of([photo for photo in photos if photo not in tried_on], 2, 0, 0, np.random.default_rng(0))
-    settings, texture = choose_for_paper(tried_on, fit_texture(taught, PRINTED))
+    settings, texture = choose_for_paper(
+        tried_on, fit_texture(chain(taught, screenshots(200, np.random.default_rng(0))), PRINTED)
+    )
     texture.save(out_folder / "texture.npz")
     (out_folder / "paper.json").write_bytes(settings_to_json(settings))
 
