@@ -20,14 +20,9 @@ from scenetext_core.images import Picture
 from scenetext_core.localization.baselines import chen, swt
 from scenetext_core.localization.baselines.lines import Run, form_lines
 from scenetext_core.localization.baselines.settings import TUNED_FILE, ChenRegions, Rules, SwtInput
+from scenetext_core.training.finder.photos import SETS
+from scenetext_core.training.finder.scoring import headline_protocol
 
-HEADLINES = {
-    "icdar2013": "deteval",
-    "td500": "iou",
-    "mstr": "deteval",
-    "korean": "deteval",
-    "totaltext": "deteval",
-}
 PHOTOS_PER_SET = 24  # while the slow settings move
 PHOTOS_PER_SET_AT_LAST = 64  # for a last pass over the rules
 ROUNDS = 2
@@ -137,7 +132,7 @@ def climb(start: Any, ladders: Ladders, score: Callable[[Any], float]) -> Any:
 
 def _photos(data_folder: Path, per_set: int) -> list[_Photo]:
     photos = []
-    for name in HEADLINES:
+    for name in SETS:
         every = read_photo_set(data_folder / "scenes" / name / "train").photos
         chosen = (every[index] for index in np.linspace(0, len(every) - 1, per_set, dtype=int))
         photos += [_Photo(name, photo.picture(), Truth(photo.labels or (), ())) for photo in chosen]
@@ -149,7 +144,7 @@ def _score(photos: list[_Photo], runs: list[list[Run]], rules: Rules) -> float:
     pooled: dict[tuple[str, str], Counts] = {}
     for photo, found in zip(photos, runs, strict=True):
         lines = [item.line for item in form_lines(found, rules)]
-        for protocol in (HEADLINES[photo.set_name], "cover"):
+        for protocol in (headline_protocol(photo.set_name), "cover"):
             key = photo.set_name, protocol
             pooled[key] = pooled.get(key, Counts()) + match(protocol, photo.truth, lines).counts
     return float(np.mean([counts.f for counts in pooled.values()]))
