@@ -1,8 +1,9 @@
 """The app's entry point, for `streamlit run app.py` and `scenetext serve`: it only routes."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
-from scenetext_ui import housekeeping, idle, link, text, theme
+from scenetext_ui import housekeeping, idle, keys, link, text, theme, visit
 from scenetext_ui.find import curves
 
 PAGES = [
@@ -16,7 +17,8 @@ PAGES = [
 
 
 def route() -> None:
-    housekeeping.note_visit()
+    workspace = visit.arrive()
+    housekeeping.note_visit(workspace)
     st.set_page_config(page_icon=theme.ICON, layout="wide")
     pages = [
         st.Page(f"pages/{name}.py", title=title, icon=f":material/{icon}:", help=about)
@@ -25,9 +27,15 @@ def route() -> None:
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · SceneText Lab")
     theme.apply()
-    with idle.running_a_page(), link.kept_in_address(page.title):
+    with idle.running_a_page(), workspace.at_work(), link.kept_in_address(page.title):
         page.run()
 
 
 # Given a function, Streamlit never runs a script in pages/ by itself, even for a deep link to a fresh server.
-app = st.App(route, lifespan=housekeeping.lifespan, routes=[curves.ROUTE], on_script_error=text.show_error)
+app = st.App(
+    route,
+    lifespan=housekeeping.lifespan,
+    routes=[curves.ROUTE],
+    middleware=[Middleware(keys.HandOutKeys)],
+    on_script_error=text.show_error,
+)

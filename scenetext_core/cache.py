@@ -2,6 +2,7 @@
 
 They stay in this process's memory, unless `SCENETEXT_CACHE` names a folder to keep them in, or is `off`.
 In the folder each entry is one file with a checksum, so processes share it with no index and no lock.
+An empty file beside it stands for each owner who has used it.
 """
 
 import hashlib
@@ -10,8 +11,9 @@ import os
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache, partial
 from pathlib import Path
 
@@ -25,6 +27,8 @@ MAX_BYTES_IN_MEMORY = 64 * 2**20  # about the photos that a fit of the threshold
 MAX_IDLE_SECONDS = 50 * 60
 
 Arrays = dict[str, Array]
+
+owner = ContextVar("owner", default="")
 
 
 def remember(key: tuple[object, ...], compute: Callable[[], Arrays]) -> Arrays:
@@ -40,6 +44,22 @@ def remember(key: tuple[object, ...], compute: Callable[[], Arrays]) -> Arrays:
         np.savez(buffer := io.BytesIO(), allow_pickle=False, **arrays)
         store.put(name, buffer.getvalue())
     return arrays
+
+
+@contextmanager
+def owned_by(name: str) -> Iterator[None]:
+    """Let `forget(name)` find what this thread, and the workers that it starts, remember meanwhile."""
+    token = owner.set(name)
+    try:
+        yield
+    finally:
+        owner.reset(token)
+
+
+def forget(name: str) -> None:
+    """Delete from the folder all that this owner has used."""
+    if isinstance(store := _store(os.environ.get("SCENETEXT_CACHE", "")), _Folder):
+        store.forget(name)
 
 
 def sweep() -> None:
@@ -72,7 +92,7 @@ class _Folder:
     """A file's modification time is its last use."""
 
     max_bytes = MAX_BYTES
-    _SUFFIX = ".scenetext-arrays"
+    _SUFFIX, _OWNED = ".scenetext-arrays", ".scenetext-owner"
 
     def __init__(self, path: Path) -> None:
         self._path, self._bytes_until_sweep = path, 0
@@ -82,6 +102,7 @@ class _Folder:
         with suppress(OSError):
             stored = file.read_bytes()
             os.utime(file)
+            self._mark(name)
         checksum, content = stored[:32], stored[32:]
         return content if hashlib.sha256(content).digest() == checksum else None
 
@@ -91,6 +112,7 @@ class _Folder:
             self.sweep()
         with suppress(OSError):
             self._path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._mark(name)
             with open(self._path / (name + self._SUFFIX), "wb", opener=partial(os.open, mode=0o600)) as file:
                 file.write(hashlib.sha256(content).digest() + content)
 
@@ -106,6 +128,23 @@ class _Folder:
             if room < 0 or time.time() - stat.st_mtime > MAX_IDLE_SECONDS:
                 with suppress(OSError):
                     file.unlink()
+        with suppress(OSError):
+            for mark in self._path.glob(f"*{self._OWNED}"):
+                if not self._entry_of(mark).exists() and time.time() - mark.stat().st_mtime > 60:
+                    mark.unlink()
+
+    def forget(self, name: str) -> None:
+        with suppress(OSError):
+            for mark in self._path.glob(f"*.{name}{self._OWNED}"):
+                self._entry_of(mark).unlink(missing_ok=True)
+                mark.unlink(missing_ok=True)
+
+    def _mark(self, name: str) -> None:
+        if owner.get():
+            (self._path / f"{name}.{owner.get()}{self._OWNED}").touch(0o600)
+
+    def _entry_of(self, mark: Path) -> Path:
+        return self._path / (mark.name.partition(".")[0] + self._SUFFIX)
 
 
 @cache

@@ -18,7 +18,7 @@ from typing import Any, TypeVar, cast
 
 from threadpoolctl import threadpool_limits
 
-from scenetext_core import __version__
+from scenetext_core import __version__, cache
 from scenetext_core.errors import InputError
 
 Item = TypeVar("Item")
@@ -110,7 +110,7 @@ def local_workers(jobs: int | None, item_count: int, in_background: bool = False
     # caller's main script again. loky starts a fresh Python and does neither.
     from loky import ProcessPoolExecutor
 
-    about = os.getpid(), in_background
+    about = os.getpid(), in_background, cache.owner.get()
     start = partial(ProcessPoolExecutor, jobs, initializer=_prepare_worker, initargs=about, env=ONE_THREAD)
     workers = Workers(start(), jobs, start)
     try:
@@ -159,10 +159,11 @@ def _check_cluster(client: Any, address: str) -> None:
         raise InputError(f"The Dask scheduler and every worker need SceneText Lab {__version__} installed.")
 
 
-def _prepare_worker(parent: int, in_background: bool) -> None:
+def _prepare_worker(parent: int, in_background: bool, cache_owner: str) -> None:
     """Ctrl-C is the parent's to handle, and a worker does not outlive its parent."""
     if in_background and hasattr(os, "nice"):
         os.nice(15)
+    cache.owner.set(cache_owner)
     warnings.filterwarnings("ignore", module=r"PIL\.")  # about a file's metadata, which does not matter here
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()

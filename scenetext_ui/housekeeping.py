@@ -9,6 +9,7 @@ import time
 import webbrowser
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
+from typing import TYPE_CHECKING
 
 import platformdirs
 import streamlit as st
@@ -16,10 +17,14 @@ import streamlit as st
 from scenetext_ui import streamlit_internals
 from scenetext_ui.streamlit_internals import Session
 
+if TYPE_CHECKING:
+    from scenetext_core.workspace.workspace import Workspace
+
 TIDY_EVERY_SECONDS = 5
 SWEEP_EVERY_SECONDS = 300
 
 _sessions: dict[str, Session] = {}
+_workspaces: dict[str, "Workspace"] = {}
 _GLIBC = ctypes.CDLL("libc.so.6") if platform.libc_ver()[0] == "glibc" else None
 _M_ARENA_MAX = -8
 
@@ -42,10 +47,10 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
         await chores
 
 
-def note_visit() -> None:
+def note_visit(workspace: "Workspace") -> None:
     """Call on each run, so that what the visitor brought is cleared away after they leave."""
     if session := streamlit_internals.current_session():
-        _sessions[session.id] = session
+        _sessions[session.id], _workspaces[session.id] = session, workspace
 
 
 def _in_background(work: Callable[[], object]) -> None:
@@ -81,7 +86,7 @@ async def _release_ended_visits() -> None:
                 is_idle = not _sessions[key].thread.is_alive()  # a run still at work may store more
                 _sessions[key].end()
                 if is_idle:
-                    del _sessions[key]
+                    del _sessions[key], _workspaces[key]
         streamlit_internals.drop_unused_media()
         if _GLIBC:  # it hands freed memory back only when asked
             await asyncio.to_thread(_GLIBC.malloc_trim, 0)

@@ -1,6 +1,6 @@
-"""Where the visitor's picture comes from: a sample, an upload or the camera. It stays from page to page."""
+"""The picture that every page shows: a sample, or one of the visitor's photos."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
 import streamlit as st
@@ -8,18 +8,12 @@ import streamlit as st
 from scenetext_core.datasets.samples import Sample, samples
 from scenetext_core.geometry import Array
 from scenetext_core.images import Picture, load_picture
+from scenetext_core.workspace.photos import MAX_PHOTO_BYTES, Photo, first_page, photo_id
 from scenetext_ui import jobs, link, visit
 from scenetext_ui.text import plain, reporting_bad_input
 
-MAX_UPLOAD_MB = 200
+MAX_UPLOAD_MB = MAX_PHOTO_BYTES >> 20
 _OWN = "upload"
-
-
-@dataclass(frozen=True)
-class _Upload:
-    name: str
-    data: bytes
-    page: int = 1
 
 
 def picture_source() -> Picture:
@@ -28,24 +22,66 @@ def picture_source() -> Picture:
     problems = st.container()
     with problems, reporting_bad_input():
         _open_upload()
-    picture, sample = current_picture(), current_sample()
-    with row:
+    sample = current_sample()
+    with row:  # before the picture is opened, so that there is a way on from one that cannot be
         _gallery()
         upload_button("Upload a picture", "picture", MAX_UPLOAD_MB)
         _camera()
-        if picture.page:
-            _page_choice(picture)
-        if sample:
-            st.caption(f"**{plain(sample.title)}.** {plain(sample.caption)}")
-        else:
-            size = f"{picture.width:,} × {picture.height:,} px"
-            st.caption(f"**{plain(picture.name[-80:])}**, {size}. A link cannot carry an uploaded picture.")
+        photo_stepper()
+        about = st.empty()
+    picture = current_picture()
+    if sample:
+        about.caption(f"**{plain(sample.title)}.** {plain(sample.caption)}")
+    else:
+        page, size = (
+            f", page {picture.page}" * bool(picture.page),
+            f"{picture.width:,} × {picture.height:,} px",
+        )
+        about.caption(
+            f"**{plain(picture.name[-80:])}**{page}, {size}. A link cannot carry an uploaded picture."
+        )
     if sample and link.get("sample") == _OWN:
         problems.info(
             "This link was made with an uploaded picture, which cannot travel. "
             "Here are its settings on a sample; upload the same picture to see the same screen."
         )
     return picture
+
+
+def photo_stepper() -> None:
+    """Back, on, and a list to jump by. It draws nothing unless there is another photo to go to."""
+    photos, current = visit.workspace().photos.all(), current_photo()
+    if len(photos) <= bool(current):
+        return
+    place = [photo.id for photo in photos].index(current.id) if current else None
+    with st.container(horizontal=True, gap="xxsmall", width="content", wrap=False, key="stepper"):
+        if place is not None:
+            st.button(
+                "Previous photo", "previous-photo", on_click=step, args=(-1,), icon=":material/chevron_left:"
+            )
+        title = "Your photos" if place is None else f"{place + 1:,} of {len(photos):,}"
+        menu = st.popover(title, key="photos-open", on_change="rerun")
+        if place is not None:
+            st.button("Next photo", "next-photo", on_click=step, args=(1,), icon=":material/chevron_right:")
+    if menu.open:
+        titles = {photo.id: photo.title[-80:] for photo in photos}
+        menu.selectbox(
+            "Go to a photo",
+            list(titles),
+            None,
+            titles.__getitem__,
+            "photo-list",
+            on_change=lambda: show_photo(st.session_state["photo-list"]),
+            placeholder="Choose, or type part of its name",
+            width=340,
+        )
+
+
+def step(by: int) -> None:
+    """Go `by` photos on, and round from the last to the first."""
+    if ids := [photo.id for photo in visit.workspace().photos.all()]:
+        current = current_photo()
+        show_photo(ids[(ids.index(current.id) + by) % len(ids) if current else 0])
 
 
 def upload_button(label: str, name: str, max_mb: int, types: list[str] | None = None) -> None:
@@ -57,26 +93,56 @@ def upload_button(label: str, name: str, max_mb: int, types: list[str] | None = 
 
 
 def current_picture() -> Picture:
+    if photo := current_photo():
+        return picture_of(photo)
     return sample_picture(sample) if (sample := current_sample()) else st.session_state["picture.own"]
+
+
+def current_photo() -> Photo | None:
+    """The photo on show, if it is one of the visitor's. A link that names none means the latest."""
+    if link.get("sample") != _OWN:
+        return None
+    photos = visit.workspace().photos
+    return photos.get(id) if (id := link.get("photo")) else next(reversed(photos.all()), None)
 
 
 def current_sample() -> Sample | None:
     """The sample on show, or `None` while the picture is the visitor's own."""
-    name = link.get("sample")
-    if name == _OWN and "picture.own" in st.session_state:
+    name, lent = link.get("sample"), st.session_state.get("picture.own")
+    if current_photo() or (name == _OWN and lent and photo_id(lent) == link.get("photo")):
         return None
     return next((sample for sample in samples() if sample.name == name), samples()[0])
+
+
+def picture_of(photo: Photo) -> Picture:
+    """Opened in its turn, and remembered for as long as this tab shows it."""
+
+    def opened() -> Picture:
+        with jobs.turn("Opening the picture", jobs.UPLOAD_WORK):
+            return visit.workspace().photos.picture(photo)
+
+    return visit.kept("photo", photo, opened)
+
+
+def show_photo(id: str | None) -> None:
+    """Make the photo with this id the one that every page shows."""
+    if id and (link.get("sample"), link.get("photo", id)) != (_OWN, id):
+        _show(_OWN)  # else this is the picture that a link was made with, and its spot still holds
+    if id:
+        link.put("photo", id)
+    st.session_state["photos-open"] = False
 
 
 def use_picture(picture: Picture) -> None:
     """Make `picture` the one that every page shows."""
     sample = next((sample for sample in samples() if sample.path.name == picture.name), None)
-    if sample and sample_picture(sample).digest == picture.digest:
+    if visit.workspace().photos.get(photo_id(picture)):
+        show_photo(photo_id(picture))
+    elif sample and sample_picture(sample).digest == picture.digest:
         _show(sample.name)
     else:
-        if "picture.own" in st.session_state or link.get("sample") != _OWN:
-            _show(_OWN)  # else this is the picture that a link was made with, and its spot still holds
         st.session_state["picture.own"] = picture
+        show_photo(photo_id(picture))
 
 
 @cache
@@ -87,39 +153,24 @@ def sample_picture(sample: Sample) -> Picture:
 def _open_upload() -> None:
     if upload := visit.take_upload("picture") or visit.take_upload("camera"):
         # Held in the session until it is open, as a touched control ends this run while it waits its turn.
-        st.session_state.update({"picture.waiting": _Upload(*upload), "camera-open": False})
+        st.session_state.update({"picture.waiting": upload, "camera-open": False})
     if waiting := st.session_state.get("picture.waiting"):
+        name, content = waiting
         try:
             with jobs.turn("Opening the picture", jobs.UPLOAD_WORK):
-                use_picture(load_picture(waiting.data, waiting.name, waiting.page))
+                picture = first_page(name, content)
+            photo = visit.workspace().photos.keep(content, picture)[0]
         except Exception:
             del st.session_state["picture.waiting"]
             raise
-        st.session_state["picture.upload"] = st.session_state.pop("picture.waiting")
-
-
-def _page_choice(picture: Picture) -> None:
-    """For a TIFF of several pages."""
-    upload = st.session_state.get("picture.upload")
-    if not upload or upload.name != picture.name:  # another page of the app put this picture here
-        return
-
-    def turn_to_page() -> None:
-        st.session_state["picture.waiting"] = replace(upload, page=st.session_state["tiff-page"])
-
-    st.selectbox(
-        "Page",
-        range(1, picture.page_count + 1),
-        format_func=f"Page {{}} of {picture.page_count}".format,
-        key=link.seeded("tiff-page", picture.page),
-        on_change=turn_to_page,
-        label_visibility="collapsed",
-        width=170,
-    )
+        visit.kept("photo", photo, lambda: replace(picture, name=photo.name))
+        show_photo(photo.id)
+        del st.session_state["picture.waiting"]
 
 
 def _show(name: str) -> None:
     link.put("sample", name)
+    link.put("photo", None)
     link.put("spot", None)
     link.put("pick", None)
     st.session_state["gallery-open"] = False
@@ -129,13 +180,11 @@ def _gallery() -> None:
     gallery = st.popover("Samples", icon=":material/photo_library:", key="gallery-open", on_change="rerun")
     if gallery.open:
         with gallery, st.container(horizontal=True, width=680, key="gallery"):
-            choices = [(sample.name, sample.title, _thumbnail(sample)) for sample in samples()]
-            if own := st.session_state.get("picture.own"):
-                choices.insert(0, (_OWN, "Your picture", own.pixels(300)))
-            for name, title, pixels in choices:
-                with st.container(width=150, gap=None, key=f"tile-{name}"):
-                    st.image(pixels, alt="", output_format="JPEG")
-                    st.button(plain(title), on_click=_show, args=(name,), type="tertiary", width="stretch")
+            for sample in samples():
+                with st.container(width=150, gap=None, key=f"tile-{sample.name}"):
+                    st.image(_thumbnail(sample), alt="", output_format="JPEG")
+                    title = plain(sample.title)
+                    st.button(title, on_click=_show, args=(sample.name,), type="tertiary", width="stretch")
 
 
 @cache

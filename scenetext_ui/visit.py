@@ -1,18 +1,59 @@
-"""What one visitor's session holds. It lives in memory only, and goes when the visit ends."""
+"""What a page knows of its visitor: their workspace, which lasts, and this tab's scratch, which does not."""
 
-import os
+import threading
 from collections.abc import Callable, Hashable
-from typing import Any, ClassVar, TypeVar
-from weakref import WeakSet
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
 
-from scenetext_core.errors import InputError
-from scenetext_ui import streamlit_internals
+from scenetext_core.workspace.policy import is_key, new_key
+from scenetext_ui import keys, streamlit_internals
 
-UPLOADS_MB = 1000
+if TYPE_CHECKING:
+    from scenetext_core.workspace.store import Store
+    from scenetext_core.workspace.workspace import Workspace
 
 T = TypeVar("T")
+
+_store: "Store | None" = None
+_opening = threading.Lock()
+
+
+def store() -> "Store":
+    """Opened at first use, as it imports numerical libraries, which would hold up the server's start."""
+    global _store
+    with _opening:
+        if _store is None:
+            from scenetext_core.workspace.store import Store
+
+            _store = Store(keys.policy())
+        return _store
+
+
+def workspace() -> "Workspace":
+    """The visitor's. Pass it on to a job or a download, which runs outside the page and cannot ask."""
+    if "workspace" not in st.session_state:
+        arrive()
+    return st.session_state["workspace"]
+
+
+def arrive() -> "Workspace":
+    """Call as each run begins. A tab whose work has since been deleted starts afresh."""
+    state = st.session_state
+    key = st.context.cookies[keys.COOKIE] if has_key() else state.setdefault("passing-key", new_key())
+    opened = store().open(key, is_kept=has_key())
+    if "workspace" in state and state["workspace"].folder.is_deleted:
+        state.clear()
+        scratch().clear()
+        st.query_params.clear()
+        state.update({"passing-key": key, "was-deleted": True})
+    state["workspace"] = opened
+    return opened
+
+
+def has_key() -> bool:
+    """False where the browser, or something on the way, drops the cookie."""
+    return is_key(st.context.cookies.get(keys.COOKIE))
 
 
 @st.cache_resource(scope="session", show_spinner=False)
@@ -52,29 +93,8 @@ def take_uploads(name: str) -> dict[str, bytes]:
     st.session_state[f"uploads.{name}"] = st.session_state.get(f"uploads.{name}", 0) + 1
     for file in files:
         streamlit_internals.drop_upload(file.file_id)
-    claim(name, sum(file.size for file in files))
     return {file.name: file.getvalue() for file in files}
 
 
-class _Share:
-    """What one visitor's latest uploads weigh. The visitors together may hold only so much."""
-
-    everyone: ClassVar[WeakSet["_Share"]] = WeakSet()
-
-    def __init__(self) -> None:
-        self.sizes: dict[str, int] = {}
-        self.everyone.add(self)
-
-    def claim(self, name: str, size: int) -> None:
-        held = sum(sum(share.sizes.values()) for share in list(self.everyone)) - self.sizes.get(name, 0)
-        if held + size > float(os.environ.get("SCENETEXT_UPLOADS_MB", UPLOADS_MB)) * 2**20:
-            raise InputError("The server has no room for this upload now: try a smaller one, or again later.")
-        self.sizes[name] = size
-
-
 def claim(name: str, size: int) -> None:
-    """Count `size` bytes against the server's room for uploads, in place of what `name` counted before.
-
-    `take_uploads` does this for each uploader's latest files. Raises `InputError` if there is no room.
-    """
-    st.session_state.setdefault("uploads-share", _Share()).claim(name, size)
+    pass

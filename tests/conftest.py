@@ -13,4 +13,5 @@ fonts.installed_files()[:] = [path for path in fonts.installed_files() if TEST_F
 def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SCENETEXT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("SCENETEXT_WORKSPACES", str(tmp_path_factory.mktemp("workspaces")))
         yield

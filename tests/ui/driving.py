@@ -45,8 +45,9 @@ class Server:
 
 @contextmanager
 def running_server(folder, *options, command=SERVE, port=None, **environment):
-    """`command PORT options`, started in `folder`, which also gets its log."""
+    """`command PORT options`, started in `folder`, which also gets its log and its workspaces."""
     port = port or free_port()
+    environment = {"SCENETEXT_WORKSPACES": Path(folder) / "workspaces"} | environment
     log = Path(folder) / f"server-{port}.log"
     with log.open("w") as output:
         process = subprocess.Popen(

@@ -5,21 +5,24 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
+from scenetext_ui.keys import COOKIE
 from tests.ui.driving import PATIENCE_SECONDS, ends_a_run
 
 
 class WireVisitor:
     """After each action, `elements` holds what the page then shows, as (kind, protobuf) pairs."""
 
-    def __init__(self, url):
+    def __init__(self, url, key=None):
         self.url, self.elements = url, []
         self._page = self.query = self._session = ""
         self._web = requests.Session()
         self._web.trust_env = False
         self._web.get(f"{url}/_stcore/health", timeout=PATIENCE_SECONDS)
+        self.key = key or self._web.cookies[COOKIE]
         self._token = self._web.cookies["_streamlit_xsrf"]
         self._socket = connect(
             f"ws{url[4:]}/_stcore/stream",
+            additional_headers={"Cookie": f"{COOKIE}={self.key}"},
             proxy=None,
             max_size=None,
             ping_interval=None,
