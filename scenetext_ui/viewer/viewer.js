@@ -1,17 +1,7 @@
-// Draws what component.py sends. Visitors' text only ever goes in as text nodes.
-const DASHES = { solid: [], dashed: [7, 4], dotted: [2, 4], "dash-dot": [9, 3, 2, 3] };
-const INK = "#10151c", MAX_ZOOM = 100, ROWS_AT_ONCE = 250, SWATCH_COLORS = 3;
+// Draws the layers that component.py sends, on the stage of stage.js. Visitors' text only ever goes in as text nodes.
+const ROWS_AT_ONCE = 250, SWATCH_COLORS = 3;
 const REACH = 6; // screen pixels by which a click may miss
-// Zoom, layer switches and the latest picture's sharper copy outlive the element, which Streamlit may rebuild at any rerun.
-const memory = (globalThis.sceneTextViewer ??= { views: new Map(), switches: new Map(), open: new Set(), sharp: {} });
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const written = (value) => (typeof value === "number" && value % 1 ? +value.toPrecision(3) : value) ?? "–";
-
-function element(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
 
 function shapesOf(layer) {
   const points = new Float32Array(Uint8Array.from(atob(layer.points), (c) => c.charCodeAt(0)).buffer);
@@ -33,17 +23,6 @@ function shapesOf(layer) {
     if (layer.kind === "outline") path.closePath();
     return { path, box, corners, middle: [(box[0] + box[2]) / 2, (box[1] + box[3]) / 2] };
   });
-}
-
-// How far a spot is from a point, or from a line through several.
-function distance(corners, x, y) {
-  let least = Math.hypot(x - corners[0], y - corners[1]);
-  for (let at = 2; at < corners.length; at += 2) {
-    const [fromX, fromY, toX, toY] = corners.subarray(at - 2, at + 2), [dx, dy] = [toX - fromX, toY - fromY];
-    const along = clamp(((x - fromX) * dx + (y - fromY) * dy) / (dx * dx + dy * dy || 1), 0, 1);
-    least = Math.min(least, Math.hypot(x - fromX - along * dx, y - fromY - along * dy));
-  }
-  return least;
 }
 
 // A small shape in each of the first few colors that the layer is drawn in.
@@ -77,62 +56,18 @@ function unpack(layer) {
   return { ...layer, thickness, get shapes() { return (shapes ??= shapesOf(layer)); } };
 }
 
-class Viewer {
+class Viewer extends Stage {
   constructor(root) {
-    for (const name of ["stage", "tip", "legend", "tables", "fit", "list"]) this[name] = root.querySelector(`.${name}`);
-    const canvas = (this.canvas = root.querySelector("canvas"));
-    this.pen = canvas.getContext("2d");
-    this.photo = new Image();
-    this.photo.onload = () => this.draw();
-    this.pointers = new Map();
+    super(root);
+    for (const name of ["tip", "legend", "tables", "list"]) this[name] = root.querySelector(`.${name}`);
     this.rowCounts = new Map();
-    root.querySelector(".in").onclick = () => this.zoom(1.6);
-    root.querySelector(".out").onclick = () => this.zoom(1 / 1.6);
-    this.fit.onclick = () => this.zoom(0);
     this.list.onclick = () => ((this.tables.hidden = !this.tables.hidden), this.tabulate());
-    canvas.onwheel = (event) => {
-      if (event.deltaY >= 0 && this.view.zoom === 1) return; // leaves the page free to scroll
-      event.preventDefault();
-      this.zoom(Math.exp(clamp(-event.deltaY * (event.ctrlKey ? 0.01 : 0.003), -0.4, 0.4)), event);
-    };
-    canvas.onpointerdown = (event) => {
-      canvas.setPointerCapture(event.pointerId);
-      this.travel = this.pointers.size ? Infinity : 0;
-      this.pointers.set(event.pointerId, event);
-    };
-    canvas.onpointermove = (event) => (this.pointers.has(event.pointerId) ? this.drag(event) : this.hover(event));
-    canvas.ontouchmove = (event) => void (event.touches.length > 1 && event.preventDefault()); // a pinch is no scroll
-    canvas.onpointercancel = (event) => this.pointers.delete(event.pointerId);
-    canvas.onpointerup = (event) => {
-      if (this.pointers.delete(event.pointerId) && this.travel < 6 && !event.button) this.click(...this.spot(event));
-    };
-    canvas.onpointerleave = () => (this.tip.hidden = true);
-    canvas.onkeydown = (event) => {
-      const step = { ArrowLeft: [30, 0], ArrowRight: [-30, 0], ArrowUp: [0, 30], ArrowDown: [0, -30] }[event.key];
-      const factor = { "+": 1.6, "=": 1.6, "-": 1 / 1.6, 0: 0 }[event.key];
-      if (step) this.pan(...step);
-      else if (factor !== undefined && !event.ctrlKey && !event.metaKey) this.zoom(factor);
-      else if (event.key === "Enter") this.click(this.view.x, this.view.y);
-      else return;
-      event.preventDefault();
-    };
-    this.watcher = new ResizeObserver(() => this.draw());
-    this.watcher.observe(this.stage);
-    memory.open.add(this);
+    this.canvas.onpointerleave = () => (this.tip.hidden = true);
   }
 
   update(data, send) {
-    Object.assign(this, { data, send, layers: data.layers.map(unpack) });
-    const [width, height] = data.size;
-    if (!memory.views.has(data.zoomKey)) {
-      memory.views.set(data.zoomKey, { zoom: 1, x: width / 2, y: height / 2, focus: data.focus });
-    }
-    this.view = memory.views.get(data.zoomKey);
-    this.stage.style.aspectRatio = `${width} / ${height}`;
-    this.stage.style.maxHeight = data.height ? `${data.height}px` : "max(300px, 100vh - 385px)";
-    this.canvas.ariaLabel = data.alt;
-    if (this.photo.getAttribute("src") !== data.photo) this.photo.src = data.photo;
-    if (data.sharper) this.fetchSharper(data);
+    super.update(data, send);
+    this.layers = data.layers.map(unpack);
     for (const layer of this.layers.filter((layer) => layer.tint)) {
       layer.image = Object.assign(new Image(), { src: layer.tint, onload: () => this.draw() });
     }
@@ -142,12 +77,13 @@ class Viewer {
     this.draw();
   }
 
+  pan(right, down) {
+    super.pan(right, down);
+    this.tip.hidden = true;
+  }
+
   isShown(layer) { return memory.switches.get(this.data.key + layer.name) ?? layer.visible; }
   get shown() { return this.layers.filter((layer) => this.isShown(layer)); }
-  get scale() {
-    const [width, height] = this.data.size;
-    return this.view.zoom * Math.min(this.stage.clientWidth / width, this.stage.clientHeight / height);
-  }
 
   switchFor(layer) {
     const button = element("button", { name: layer.name, ariaPressed: this.isShown(layer) }, swatch(layer));
@@ -183,59 +119,6 @@ class Viewer {
     const showMore = () => (this.rowCounts.set(layer.name, 4 * rows.length), this.tabulate());
     if (rows.length < layer.shapes.length) table.append(row("td", [button(rows.length, "More rows", showMore)]));
     return table;
-  }
-
-  spot({ clientX, clientY }) {
-    const box = this.canvas.getBoundingClientRect(), { view, scale } = this;
-    return [view.x + (clientX - box.x - box.width / 2) / scale, view.y + (clientY - box.y - box.height / 2) / scale];
-  }
-
-  zoom(factor, about) {
-    const { view } = this, [x, y] = about ? this.spot(about) : [view.x, view.y];
-    const change = view.zoom / (view.zoom = clamp(view.zoom * factor, 1, MAX_ZOOM));
-    Object.assign(view, { x: x + (view.x - x) * change, y: y + (view.y - y) * change });
-    this.pan(0, 0);
-    if (this.isSoft && memory.sharp.digest !== this.data.digest) {
-      memory.sharp = { digest: this.data.digest };
-      this.send("sharper", true);
-    }
-  }
-
-  // Whether the zoom has outrun the copy that was sent first, and there is a sharper one to be had.
-  get isSoft() {
-    const { photo, data } = this, side = Math.max(photo.naturalWidth, photo.naturalHeight);
-    return this.view.zoom > 1 && side > 0 && side < Math.min(data.sharpSide, this.scale * devicePixelRatio * Math.max(...data.size));
-  }
-
-  fetchSharper({ sharper, digest }) {
-    const image = Object.assign(new Image(), { src: sharper });
-    image.onerror = () => (memory.sharp = {}); // the next zoom asks again
-    image.onload = () => {
-      memory.sharp = { digest, image };
-      for (const viewer of memory.open) viewer.drawSoon();
-    };
-  }
-
-  pan(right, down) {
-    const { view, scale } = this, [width, height] = this.data.size;
-    const within = (middle, size, window) => {
-      const half = Math.min(window / scale, size) / 2;
-      return clamp(middle, half, size - half);
-    };
-    view.x = within(view.x - right / scale, width, this.stage.clientWidth);
-    view.y = within(view.y - down / scale, height, this.stage.clientHeight);
-    this.tip.hidden = true;
-    for (const other of memory.open) if (other.view === view) other.drawSoon();
-  }
-
-  drag(event) {
-    const last = this.pointers.get(event.pointerId);
-    const [other] = [...this.pointers.values()].filter((pointer) => pointer !== last);
-    const gap = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
-    this.travel += gap(event, last);
-    this.pointers.set(event.pointerId, event);
-    if (other) this.zoom(gap(event, other) / (gap(last, other) || 1), other);
-    else this.pan(event.clientX - last.clientX, event.clientY - last.clientY);
   }
 
   // The nearest dot or link within reach, or else the smallest outline round the spot, or else one within reach.
@@ -281,39 +164,11 @@ class Viewer {
 
   pick(x, y, hit) { this.send("click", { x, y, layer: hit?.layer.name, index: hit?.index }); }
 
-  closeIn(left, top, right, bottom) {
-    const wanted = 0.8 * Math.min(this.stage.clientWidth / (right - left), this.stage.clientHeight / (bottom - top));
-    const zoom = clamp(wanted / this.scale, 1, MAX_ZOOM);
-    Object.assign(this.view, { zoom, x: (left + right) / 2, y: (top + bottom) / 2 });
-    this.pan(0, 0);
-  }
-
-  drawSoon() { this.frame ||= requestAnimationFrame(() => ((this.frame = 0), this.draw())); }
-
-  draw() {
-    const { canvas, pen, view, scale, data, stage } = this, density = devicePixelRatio;
-    if (!scale) return;
-    if (view.focus.length) return this.closeIn(...view.focus.splice(0));
-    Object.assign(canvas, { width: stage.clientWidth * density, height: stage.clientHeight * density });
-    const left = stage.clientWidth / 2 - view.x * scale, top = stage.clientHeight / 2 - view.y * scale;
-    pen.setTransform(scale * density, 0, 0, scale * density, left * density, top * density);
-    pen.rect(0, 0, ...data.size);
-    pen.clip();
-    if (data.dim) Object.assign(pen, { fillStyle: INK }).fill();
-    const photo = (this.isSoft && memory.sharp.digest === data.digest && memory.sharp.image) || this.photo;
-    pen.imageSmoothingEnabled = (scale * data.size[0]) / photo.naturalWidth < 4;
-    pen.globalAlpha = 1 - data.dim;
-    if (photo.naturalWidth) pen.drawImage(photo, 0, 0, ...data.size);
-    pen.globalAlpha = 1;
+  drawOnPhoto(scale) {
     for (const layer of this.shown) {
-      if (layer.image?.complete) pen.drawImage(layer.image, 0, 0, ...data.size);
+      if (layer.image?.complete) this.pen.drawImage(layer.image, 0, 0, ...this.data.size);
       this.drawShapes(layer, scale);
     }
-    pen.setTransform(density, 0, 0, density, left * density, top * density);
-    this.drawNotes(scale);
-    canvas.style.touchAction = view.zoom > 1 ? "none" : "pan-y";
-    this.fit.textContent = `${Math.round(view.zoom * 100)}%`;
-    canvas.dispatchEvent(new Event("drawn", { bubbles: true, composed: true }));
   }
 
   drawShapes(layer, scale) {
@@ -335,7 +190,7 @@ class Viewer {
     });
   }
 
-  drawNotes(scale) {
+  drawOnScreen(scale) {
     const { pen, data } = this;
     pen.setLineDash([]);
     Object.assign(pen, { font: "600 13px sans-serif", strokeStyle: INK, lineWidth: 4, lineJoin: "round" });
@@ -355,11 +210,4 @@ class Viewer {
   }
 }
 
-export default function ({ parentElement, data, setTriggerValue }) {
-  const root = parentElement.querySelector(".viewer");
-  (root.viewer ??= new Viewer(root)).update(data, setTriggerValue);
-  return () => {
-    root.viewer.watcher.disconnect();
-    memory.open.delete(root.viewer);
-  };
-}
+export default mounting(Viewer);
