@@ -48,7 +48,7 @@ _LEADING_NUMBERS = {
 }
 _QUOTED_NUMBERS = re.compile(r'(?:"[-+\d.]+"(?:[,;\t]|$))*')
 _SCRIPTS = "Latin|Arabic|Chinese|Japanese|Korean|Bangla|Hindi|Devanagari|Thai|Symbols|Mixed|None|null"
-_SCRIPT_COLUMN = re.compile(rf"\s*(?:{_SCRIPTS})\s*[,;\t]")
+SCRIPT_COLUMN = re.compile(rf"\s*(?:{_SCRIPTS})\s*[,;\t]")
 _TOTAL_TEXT = re.compile(
     r"x: *\[\[([\d\s.,-]*)\]\], *y: *\[\[([\d\s.,-]*)\]\],.*?transcriptions: *\[ *(?:u?['\"](.*)['\"])? *\]"
 )
@@ -139,7 +139,8 @@ def common_format(rows: Iterable[Row]) -> str:
     votes: Counter[str] = Counter()
     for row in rows:
         count = coordinate_count(row)
-        if count >= (10 if row.words else _NUMBERS_SURELY_A_POLYGON):
+        is_triangle = len(row.numbers) == 6 and row.words.startswith('"')
+        if is_triangle or count >= (10 if row.words else _NUMBERS_SURELY_A_POLYGON):
             return "polygons"
         if count >= 4 and not row.is_quoted_box and row.words != IGNORED_TEXT:
             votes["quadrilaterals" if count >= 8 else "boxes"] += 1
@@ -152,7 +153,7 @@ def reader_of(file: DataFile, rows: list[Row], layout: Layout) -> Callable[[Row]
         lines = {row.line for row in rows}
         words = accumulate((row.line - 1 not in lines for row in rows), initial=-1)
         return partial(_character, file, dict(zip(sorted(lines), islice(words, 1, None), strict=True)))
-    has_scripts = all(_SCRIPT_COLUMN.match(row.text_from(8)) for row in rows if len(row.numbers) >= 8)
+    has_scripts = all(SCRIPT_COLUMN.match(row.text_from(8)) for row in rows if len(row.numbers) >= 8)
     return partial(_label, file, layout, has_scripts)
 
 
@@ -196,7 +197,7 @@ def count_in(row: Row, layout: Layout) -> int:
 
 def unquoted(text: str) -> str:
     if len(text) > 1 and text[0] == text[-1] == '"':
-        text = text[1:-1].replace('\\"', '"').replace('""', '"')
+        text = re.sub(r'\\"|""', '"', text[1:-1])
     return unicodedata.normalize("NFC", text)
 
 
@@ -294,7 +295,7 @@ def _label(file: DataFile, layout: Layout, has_scripts: bool, row: Row) -> Label
         raise BadRow(file.name, row.line, str(error)) from None
     text = row.text_from(count)
     if has_scripts and count == 8:
-        text = _SCRIPT_COLUMN.sub("", text, count=1).strip()
+        text = SCRIPT_COLUMN.sub("", text, count=1).strip()
     text = row.words if row.stated else unquoted(text)
     ignored = text.rstrip(_SEPARATORS) == IGNORED_TEXT
     return Label(points, "" if ignored else text, ignored)

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from scenetext_core.datasets import pairing
+from scenetext_core.datasets import origins, pairing
 from scenetext_core.datasets.files import (
     DataFile,
     FileSet,
@@ -66,6 +66,7 @@ class LabeledPhoto:
     mask_is_filled: bool = False
     frame: Frame = _NO_FRAME
     coco_id: str | None = None
+    began_as: origins.Origin = origins.NO_ORIGIN
 
     @property
     def name(self) -> str:
@@ -108,6 +109,8 @@ class PhotoSet:
     @property
     def are_lines(self) -> bool:
         """Whether the labels mark whole lines, as opposed to words."""
+        if 2 * sum(photo.began_as.are_lines for photo in self.photos) > len(self.photos):
+            return True
         texts = self.texts
         spaced = sum(" " in text for text in texts)
         return ROW_FORMATS["td500"] in self.formats or spaced > _SPACED_SHARE_OF_LINES * len(texts)
@@ -150,6 +153,10 @@ def _read(files: FileSet, more_labels: list[FileSet], options: ImportOptions) ->
     photo_names = [name for name in pictures if name not in masks]
     index = pairing.PhotoIndex(photo_names)
     problems: list[Problem] = []
+    began = {}
+    for file in [file for file in everything.files.values() if file.path.name == origins.FILE_NAME]:
+        for name, origin in origins.read_origins(everything.files.pop(file.name), problems).items():
+            began[(*index.nearest(name), name)[0]] = origin
     sources = read_label_files(everything, index, options.format, problems)
     sources += [Source(name, name, MASKS, ()) for name in sorted(masks)]
 
@@ -170,6 +177,7 @@ def _read(files: FileSet, more_labels: list[FileSet], options: ImportOptions) ->
         except InputError as error:
             problems.append(Problem(name, str(error)))
     photos = _with_names_as_text(_with_mask_kind(photos, options.masks, notes), notes)
+    photos = [replace(p, began_as=began[p.name]) if p.name in began else p for p in photos]
     if garbled := [p.name for p in photos if any("\ufffd" in label.text for label in p.labels or ())]:
         notes.append(
             f"Some text, as in the labels of {garbled[0]}, is not Unicode: save as UTF-8 to score reading."

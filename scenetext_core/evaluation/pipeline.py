@@ -12,6 +12,7 @@ from scenetext_core.datasets.photos import PhotoSet
 from scenetext_core.datasets.predictions import Predictions, read_predictions
 from scenetext_core.datasets.sets import LabeledSet, import_set
 from scenetext_core.errors import InputError
+from scenetext_core.evaluation.bias import own_output_warning
 from scenetext_core.evaluation.functions import Function, predict_with
 from scenetext_core.evaluation.predictor import READING_MODEL, Predictor
 from scenetext_core.evaluation.protocols import CROP_PROTOCOLS, PROTOCOLS
@@ -207,6 +208,8 @@ def run(data: LabeledSet, predictor: Predictor, runner: Runner, protocol: str | 
     else:
         scored = tuple(runner.each(partial(score_photo, predictor, protocol), data.photos, problems))
         done = Run(data.name, predictor, protocol, scored, data.formats, tuple(problems), data.notes)
+        if warning := own_output_warning([photo.began_as for photo in data.photos], predictor):
+            done = replace(done, warnings=(warning,))
     if not done.scored(protocol):
         raise InputError(f"No photo could be scored under {protocol}. {problems[-1].message}")
     if not predictions:

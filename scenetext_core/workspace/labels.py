@@ -18,8 +18,10 @@ from scenetext_core.datasets.labels import (
     MAX_POINTS,
     Character,
     Label,
+    outline,
     tidy_text,
 )
+from scenetext_core.datasets.origins import NO_ORIGIN, Origin
 from scenetext_core.elements import Element
 from scenetext_core.errors import InputError
 from scenetext_core.geometry import Array
@@ -28,7 +30,9 @@ MAX_BOXES = 2 * MAX_LABELS  # a photo's labels and its characters
 
 _Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 _Polygon = Annotated[
-    tuple[tuple[_Coordinate, _Coordinate], ...], Field(min_length=3, max_length=MAX_POINTS, fail_fast=True)
+    tuple[tuple[_Coordinate, _Coordinate], ...],
+    Field(min_length=3, max_length=MAX_POINTS, fail_fast=True),
+    AfterValidator(lambda corners: tuple(map(tuple, outline(corners).tolist()))),  # as an import would
 ]
 _Name = Annotated[str, Field(max_length=200)]
 # A row of a label file can hold neither a line break nor blanks at its ends.
@@ -62,13 +66,6 @@ class Box(_Record):
         return Label(self.points, "" if ignored else self.text, ignored)
 
 
-class Origin(_Record):
-    """The preset that found a photo's first boxes, and the reader that read them. Empty for none."""
-
-    finder: _Name = ""
-    reader: _Name = ""
-
-
 class Edit(_Record):
     """For each box that it names, the fields to set, or `None` to delete it. A new box has a polygon."""
 
@@ -77,39 +74,34 @@ class Edit(_Record):
 
 
 class PhotoLabels(_Record):
-    """Only a checked photo counts as labeled. A draft is a method's output that nobody has touched yet."""
+    """Only a checked photo counts as labeled. A draft is a method's output that nobody has touched yet.
+
+    `start` tells apart the ways of making a draft, down to each setting.
+    """
 
     boxes: dict[_Name, Box] = Field({}, max_length=MAX_BOXES)
     is_checked: bool = False
     is_draft: bool = False
-    began_as: Origin = Field(default_factory=Origin)
+    began_as: Origin = NO_ORIGIN
+    start: _Name = ""
 
     @classmethod
-    def imported(cls, labels: Iterable[Label], characters: Iterable[Character] = ()) -> Self:
+    def imported(
+        cls, labels: Iterable[Label], characters: Iterable[Character] = (), began_as: Origin = NO_ORIGIN
+    ) -> Self:
         """Labels that came in a file count as checked."""
         boxes = [Box(polygon=it.polygon.tolist(), text=it.text, ignored=it.ignored) for it in labels]
         boxes += [
             Box(polygon=it.polygon.tolist(), text=it.text, ignored=it.ignored, is_character=True)
             for it in characters
         ]
-        return cls(boxes=_named(boxes), is_checked=True)
+        return cls(boxes=_named(boxes), is_checked=True, began_as=began_as)
 
     @classmethod
-    def draft(cls, found: Iterable[Element], origin: Origin) -> Self:
+    def draft(cls, found: Iterable[Element], origin: Origin, start: str = "") -> Self:
         """From the lines or words of a result."""
         boxes = [Box(polygon=it.polygon.round().tolist(), **reading_of(it)) for it in found]
-        return cls(boxes=_named(boxes[:MAX_LABELS]), is_draft=True, began_as=origin)
-
-    @classmethod
-    def from_json(cls, data: bytes | str, name: str = "The file") -> Self:
-        """Raises `InputError`."""
-        try:
-            return cls.model_validate_json(data)
-        except ValidationError:
-            raise InputError(f"{name} does not hold a photo's labels.") from None
-
-    def to_json(self) -> bytes:
-        return self.model_dump_json(exclude_defaults=True).encode()
+        return cls(boxes=_named(boxes[:MAX_LABELS]), is_draft=True, began_as=origin, start=start)
 
     @property
     def labels(self) -> tuple[Label, ...]:

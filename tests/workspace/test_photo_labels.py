@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from scenetext_core.datasets.labels import MAX_LABELS, Character, Label, upright_box
+from scenetext_core.datasets.origins import Origin
 from scenetext_core.elements import Line, Word
 from scenetext_core.errors import InputError
-from scenetext_core.workspace.labels import Edit, Origin, PhotoLabels
+from scenetext_core.workspace.labels import Edit, PhotoLabels
 
 BOX = upright_box(10.4, 20, 110.6, 50)
 
@@ -20,7 +21,7 @@ def test_a_draft_is_unchecked_in_whole_pixels_and_as_doubtful_as_its_worst_word(
     (box,) = labels.boxes.values()
     assert (labels.is_draft, labels.is_checked, box.confidence) == (True, False, 0.4)
     assert box.polygon == ((10, 20), (111, 20), (111, 50), (10, 50))
-    assert PhotoLabels.from_json(labels.to_json()) == labels
+    assert PhotoLabels.model_validate_json(labels.model_dump_json()) == labels
 
 
 def test_two_tabs_change_different_fields_of_one_box_and_both_changes_stay():
@@ -58,8 +59,3 @@ def test_a_photo_holds_no_more_labels_than_can_be_imported_again():
     boxes = {str(number): {"polygon": BOX.tolist()} for number in range(MAX_LABELS)}
     with pytest.raises(InputError, match="at most 5,000"):
         draft().edited(Edit(boxes=boxes))
-
-
-def test_a_damaged_file_is_named():
-    with pytest.raises(InputError, match=r"a\.json does not hold"):
-        PhotoLabels.from_json(b'{"boxes": [', "a.json")
