@@ -11,6 +11,7 @@ PAGES = [
     ("read", "Read", "abc", "Turn a photo's text into text you can copy."),
     ("recognize", "Recognize", "match_case", "See how one character is recognized."),
     ("codebooks", "Codebooks", "grid_view", "Compare matchers, and train your own alphabet."),
+    ("label", "Label", "edit_square", "Label your photos by correcting what was found."),
     ("evaluate", "Evaluate", "checklist", "Score and fit the settings on labeled photos."),
     ("learn", "Learn", "school", "Short live lessons on both methods."),
 ]

@@ -38,10 +38,15 @@ def import_report(evaluation: Evaluation) -> None:
         _crop_report(evaluation.data)
 
 
-def left_out(problems: Sequence[Problem], expanded: bool, of: str = "the score") -> None:
+def left_out(
+    problems: Sequence[Problem],
+    expanded: bool,
+    of: str = "the score",
+    kind: tuple[str, str] = ("file or row", "files or rows"),
+) -> None:
     if not problems:
         return
-    title = f"{counted(len(problems), 'file or row', 'files or rows')} left out of {of}"
+    title = f"{counted(len(problems), *kind)} left out of {of}"
     with st.expander(title, expanded, icon=":material/warning:"):
         st.markdown("\n".join(f"- {plain(problem.message[:400])}" for problem in problems[:_PROBLEMS_SHOWN]))
         if len(problems) > _PROBLEMS_SHOWN:

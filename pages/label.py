@@ -1,0 +1,31 @@
+import streamlit as st
+
+from scenetext_core.workspace.labeled import checked_photos
+from scenetext_ui import pictures, theme, visit
+from scenetext_ui.label import drafts, guide, uses
+from scenetext_ui.label.editor import editor, next_unchecked
+
+theme.heading("Label", "Correct what was found and read, then check the photo.")
+workspace = visit.workspace()
+
+if photos := workspace.photos.all():
+    photo = pictures.current_photo() or next_unchecked(workspace, None) or photos[0]
+    pictures.show_photo(photo.id)
+    checked, canvas = len(checked_photos(workspace)), st.container()
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="label-menus"):
+        st.progress(checked / len(photos), f"**{checked:,} of {len(photos):,} checked**", width=190)
+        with st.popover("Start from", icon=":material/tune:", key="start-open", on_change="rerun"):
+            start = drafts.start_choice(photo)
+        guide.help_menu()
+        uses.export_menu(checked)
+        uses.onward_buttons(checked > 0)
+    with canvas:
+        editor(photo, drafts.labels_of(photo, start), photos)
+    if checked == len(photos):
+        st.success("Every photo is checked. Find text now scores each against its labels.")
+    if checked:
+        uses.characters()
+    if following := next_unchecked(workspace, photo.id):
+        drafts.prepare(following, start)
+else:
+    guide.no_photos()

@@ -1,0 +1,293 @@
+// The label editor. It shows what the server has with the unsaved edits on top, so it never waits for the server.
+const TYPING_PAUSE = 300, RESEND_AFTER = 2500; // milliseconds
+const MOST_EDITS_AT_ONCE = 500;
+// These outlive the element, and so a visit to another page.
+const lasting = (globalThis.sceneTextEditor ??= {
+  outbox: new Outbox(), histories: new Map(), mode: matchMedia("(pointer: coarse)").matches ? "pan" : "text",
+});
+const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "es"}`;
+
+class Editor extends Drawing {
+  constructor(root) {
+    super(root);
+    Object.assign(this, { root, rows: new Rows(root, this), selected: null, corner: null, closing: new AbortController() });
+    const actions = {
+      previous: () => this.go("previous"), next: () => this.go("next"),
+      done: (event) => event.detail > 1 || this.checkAndGoOn(), // a double click must not check a photo unseen
+      undo: () => this.turnBack("done", "undone"), redo: () => this.turnBack("undone", "done"),
+      add: (event) => this.add(this.boxInTheMiddle(), event.pointerType, true),
+    };
+    for (const [name, action] of Object.entries(actions)) this.part(`.${name}`).onclick = action;
+    for (const button of this.part(".modes").children) button.onclick = () => ((lasting.mode = button.name), this.refresh());
+    this.part(".checked input").onchange = ({ target }) => this.change({ is_checked: target.checked });
+    this.canvas.ondblclick = () => this.selected && this.typeIn(this.selected);
+    root.onkeydown = (event) => {
+      event.stopPropagation(); // or Streamlit would take letters for its own shortcuts
+      if (this.takesShortcut(event)) event.preventDefault();
+    };
+    const { signal } = this.closing;
+    document.addEventListener("keydown", (event) => {
+      const isFree = !event.target.closest?.("input, textarea, [role=dialog]");
+      if (isFree && this.takesShortcut(event)) event.preventDefault();
+    }, { signal });
+    // Another tab may have changed these labels meanwhile.
+    document.addEventListener("visibilitychange", () => this.post(), { signal });
+    addEventListener("focus", () => this.post(), { signal });
+  }
+
+  part(selector) { return this.root.querySelector(selector); }
+  get mode() { return lasting.mode; }
+  get boxes() { return this.labels.boxes; }
+  get history() {
+    const key = `${this.data.id} ${this.data.start}`;
+    return lasting.histories.get(key) ?? lasting.histories.set(key, { done: [], undone: [] }).get(key);
+  }
+
+  update(data, send) {
+    const isFirst = !this.data, isNew = data.id !== this.data?.id || data.start !== this.data.start;
+    const wasTyping = this.part(".rows :focus") || this.isOnKeyboard;
+    super.update(data, send);
+    lasting.outbox.settle(data.saved);
+    if (data.went === this.going?.id || isNew) this.going = null;
+    if (isNew) {
+      Object.assign(this, { selected: null, corner: null, offer: null, sketch: null, gesture: null, group: null, isOnKeyboard: false });
+      this.rows.clear();
+    }
+    if (!lasting.outbox.entries.length && !this.going) this.timer = this.isLate = clearTimeout(this.timer);
+    else if (!this.timer) this.post();
+    this.refresh();
+    if (!isNew) return;
+    if (wasTyping && this.boxes.size) this.typeIn(this.rows.names[0]);
+    else if (wasTyping || (isFirst && document.activeElement.matches("body, a"))) this.canvas.focus({ preventScroll: true });
+  }
+
+  close() {
+    super.close();
+    this.closing.abort();
+    clearTimeout(this.timer);
+    this.rows.watcher.disconnect();
+  }
+
+  // Everything unsaved goes each time, until the server says that it has it.
+  post() {
+    const { outbox } = lasting;
+    outbox.settle([]);
+    const isAll = outbox.entries.length <= MOST_EDITS_AT_ONCE;
+    this.send("message", { entries: outbox.entries.slice(0, MOST_EDITS_AT_ONCE), go: (isAll && this.going) || null });
+    this.postAfter(RESEND_AFTER, true);
+  }
+
+  postAfter(delay, isRepeat) {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => {
+      this.timer = null;
+      if (!lasting.outbox.entries.length && !this.going) return;
+      this.isLate ||= isRepeat;
+      this.post();
+      this.refresh();
+    }, delay);
+  }
+
+  // Changes that follow each other in one `group`, as the letters of a text do, are undone together.
+  change(edit, { group = null, toRead = [] } = {}) {
+    const { history } = this;
+    if (!group || group !== this.group) history.done.push(inverse(this.labels, edit));
+    history.undone = [];
+    Object.assign(this, { group, offer: null });
+    this.save(edit, toRead, group ? TYPING_PAUSE : 0);
+  }
+
+  save(edit, toRead, delay) {
+    lasting.outbox.add(this.data.id, edit, toRead);
+    delay ? this.postAfter(delay) : this.post();
+    this.refresh();
+  }
+
+  turnBack(from, to) {
+    const edit = this.history[from].pop();
+    if (!edit) return;
+    this.history[to].push(inverse(this.labels, edit));
+    Object.assign(this, { group: null, offer: null });
+    this.save(edit, [], 0);
+    const [name] = Object.keys(edit.boxes).filter((name) => this.boxes.has(name));
+    if (name && this.part(".rows input:focus")) this.typeIn(name);
+    else if (name) this.select(name);
+  }
+
+  select(name) {
+    if (name === this.selected) return;
+    Object.assign(this, { selected: name, corner: null, offer: null });
+    this.refresh();
+    if (!this.selected) return;
+    this.rows.reveal(name);
+    this.bringIntoView(name);
+  }
+
+  typeIn(name) {
+    this.select(name);
+    this.rows.inputOf(name).focus();
+  }
+
+  // After the last text comes the button that checks the photo. After a character comes the next to draw.
+  typeNext(name, step) {
+    const { names } = this.rows, next = names[names.indexOf(name) + step];
+    if (next) return this.typeIn(next);
+    if (step < 0) return;
+    const isDrawing = this.mode === "character" && this.boxes.get(name).is_character;
+    (isDrawing ? this.canvas : this.part(".done")).focus({ preventScroll: isDrawing });
+    this.select(null);
+  }
+
+  type(name, text) {
+    this.change({ boxes: { [name]: { text, confidence: null } } }, { group: `text ${name}` });
+    // One key a character is enough, and the next drag must draw, not take hold of this box.
+    if (this.mode === "character" && this.boxes.get(name).is_character) this.select(null);
+  }
+
+  endTyping() {
+    if (this.group?.startsWith("text") && lasting.outbox.entries.length) this.post();
+    this.group = null;
+  }
+
+  // The server reads a new box, unless its text has been typed by then.
+  add(polygon, pointerType, isToBePlaced = false) {
+    const name = newName(), is_character = this.mode === "character";
+    const inside = [...this.boxes].filter(([, box]) => box.is_character === is_character && standsFor(polygon, box.polygon));
+    this.change({ boxes: { [name]: { polygon, is_character, confidence: 0 } } }, { toRead: is_character ? [] : [name] });
+    this.select(name);
+    if (isToBePlaced) this.canvas.focus({ preventScroll: true });
+    else if (pointerType !== "touch" || is_character) this.typeIn(name); // a phone's keyboard would hide the photo
+    this.drawn = name;
+    if (!inside.length) return;
+    const join = () => this.change({ boxes: Object.fromEntries(inside.map(([other]) => [other, null])) });
+    this.suggest(`The new box lies on ${counted(inside.length, "other box")}.`, inside.length > 1 ? "Delete those" : "Delete that", join);
+  }
+
+  // A text that may have been looked over is never replaced unasked.
+  reshape(name, polygon, group) {
+    const box = this.boxes.get(name), unread = { text: "", confidence: 0 };
+    if (!box || String(polygon) === String(box.polygon)) return;
+    const isRead = !box.is_character && box.confidence !== null && (!box.text || name === this.drawn);
+    this.change({ boxes: { [name]: { polygon, ...(isRead && unread) } } }, { group, toRead: isRead ? [name] : [] });
+    this.select(name);
+    if (isRead || box.is_character || box.ignored) return;
+    this.suggest("The text stays as it was.", "Read it again", () => this.change({ boxes: { [name]: unread } }, { toRead: [name] }));
+  }
+
+  toggleIgnored(name) {
+    const box = this.boxes.get(name);
+    this.change({ boxes: { [name]: { ignored: kindOf(box) !== "ignored", ...(box.text === "###" && { text: "" }) } } });
+    this.select(name);
+  }
+
+  remove(name) {
+    const { names } = this.rows, place = names.indexOf(name), next = names[place + 1] ?? names[place - 1];
+    const wasTyping = this.part(".rows input:focus");
+    this.change({ boxes: { [name]: null } });
+    if (wasTyping && next) this.typeIn(next);
+    else this.canvas.focus({ preventScroll: true });
+  }
+
+  checkAndGoOn() {
+    this.isOnKeyboard = Boolean(this.part(".done:focus-visible"));
+    this.going = { id: newName(), from: this.data.id, to: "unchecked" };
+    this.labels.is_checked ? this.post() : this.change({ is_checked: true });
+  }
+
+  go(to) {
+    this.going = { id: newName(), from: this.data.id, to };
+    this.post();
+  }
+
+  // Keys that work wherever the focus is.
+  takesShortcut(event) {
+    const { selected } = this, isCommand = (event.ctrlKey || event.metaKey) && !event.altKey;
+    const commands = {
+      Enter: () => event.repeat || this.checkAndGoOn(),
+      z: () => (event.shiftKey ? this.turnBack("undone", "done") : this.turnBack("done", "undone")),
+      y: () => this.turnBack("undone", "done"),
+      i: () => selected && this.toggleIgnored(selected),
+      d: () => selected && this.remove(selected),
+    };
+    const paging = { PageUp: () => this.go("previous"), PageDown: () => this.go("next") };
+    const action = isCommand ? commands[letterOf(event)] : paging[event.key];
+    action?.();
+    return Boolean(action) || (event.key === "Enter" && event.repeat && event.target.matches(".done")); // a key held down must not check photos unseen
+  }
+
+  // Keys that work while the focus is on the photo.
+  takesKey(event) {
+    if (event.ctrlKey || event.metaKey || event.altKey) return false;
+    const { selected } = this, { names } = this.rows, place = names.indexOf(selected);
+    const remove = () => this.remove(selected);
+    const actions = {
+      n: () => this.add(this.boxInTheMiddle(), "", true),
+      j: () => this.select(names[(place + 1) % names.length] ?? null),
+      k: () => this.select(names.at(Math.max(place, 0) - 1) ?? null),
+      Enter: () => (names.length ? this.typeIn(selected ?? names[0]) : this.part(".done").focus()),
+      ...(selected && {
+        Delete: remove, Backspace: remove, Escape: () => this.select(null),
+        i: () => this.toggleIgnored(selected), c: () => this.nextCorner(), z: () => this.zoomTo(selected),
+      }),
+    };
+    const action = actions[letterOf(event)] ?? (selected && ARROWS[event.key] && (() => this.nudge(ARROWS[event.key], event.shiftKey)));
+    if (!action) return super.takesKey(event);
+    action();
+    return true;
+  }
+
+  suggest(words, label, action) {
+    this.offer = { words, label, action };
+    this.refresh();
+  }
+
+  // What the line over the list says when nothing has just happened.
+  get advice() {
+    const kinds = [...this.boxes].map(([name, box]) => ({ name, kind: kindOf(box), isCharacter: box.is_character }));
+    const unread = kinds.filter(({ kind, isCharacter }) => kind === "unread" && !isCharacter);
+    if (this.mode === "character") return { words: "Drag round one character, and type it. These boxes train an alphabet, and are not scored." };
+    if (!kinds.length) return { words: "No boxes. Draw one round any text, or check the photo as having none." };
+    if (!unread.length || unread.every(({ name }) => name === this.drawn)) return { words: "Compare each text with its picture. Draw a box round missed text." };
+    const ignore = () => this.change({ boxes: Object.fromEntries(unread.map(({ name }) => [name, { ignored: true }])) });
+    const isOne = unread.length === 1;
+    return { words: `${counted(unread.length, "box")} ${isOne ? "has" : "have"} no text.`, label: isOne ? "Ignore it" : "Ignore them", action: ignore };
+  }
+
+  refresh() {
+    const { data, history } = this, hadFocus = this.root.matches(":focus-within");
+    const boxes = new Map(data.boxes.map(([name, box]) => [name, { ...BLANK, ...box }]));
+    this.labels = lasting.outbox.over({ boxes, is_checked: data.isChecked }, data.id);
+    if (!this.boxes.has(this.selected)) this.selected = null;
+    this.rows.show(this.boxes, this.selected);
+    const { words, label = "", action } = this.offer ?? this.advice, isWaiting = lasting.outbox.entries.length > 0;
+    const show = (selector, properties) => {
+      const part = this.part(selector);
+      for (const [key, value] of Object.entries(properties)) if (part[key] !== value) part[key] = value;
+    };
+    show(".notice span", { textContent: words });
+    show(".notice button", { textContent: label, hidden: !action, onclick: action });
+    show(".place", { textContent: `${data.place} of ${data.count}` });
+    show(".name", { textContent: data.name, title: data.name });
+    show(".previous", { disabled: data.place === 1 });
+    show(".next", { disabled: data.place === data.count });
+    show(".undo", { disabled: !history.done.length });
+    show(".redo", { disabled: !history.undone.length });
+    show(".checked input", { checked: this.labels.is_checked });
+    show(".done", { textContent: data.hasMore ? "Check, and go to the next" : "Check this photo", hidden: !data.hasMore && this.labels.is_checked });
+    const kept = data.isOnDisk ? "Saved" : "Held in the server's memory only";
+    show(".saved", { textContent: !isWaiting ? kept : this.isLate ? "Not saved yet: waiting for the server" : "Saving…" });
+    this.part(".saved").classList.toggle("late", Boolean(isWaiting && this.isLate));
+    for (const button of this.part(".modes").children) button.ariaPressed = button.name === this.mode;
+    // What had the focus may have just gone, or been switched off.
+    if (hadFocus && !this.part(":focus:not(:disabled, [hidden])")) this.canvas.focus({ preventScroll: true });
+    this.drawSoon();
+  }
+}
+
+// A letter's key is found by its place on keyboards that type another script.
+function letterOf({ key, code }) {
+  if (key.length > 1) return key;
+  return /[ -~]/.test(key) ? key.toLowerCase() : code.replace("Key", "").toLowerCase();
+}
+
+export default mounting(Editor);
