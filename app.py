@@ -14,6 +14,7 @@ PAGES = [
     ("label", "Label", "edit_square", "Label your photos by correcting what was found."),
     ("evaluate", "Evaluate", "checklist", "Score and fit the settings on labeled photos."),
     ("learn", "Learn", "school", "Short live lessons on both methods."),
+    ("report", "Report", "description", "One page of your work, to hand in or print."),
 ]
 
 

@@ -2,28 +2,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from scenetext_ui import browser, lessons, link, theme
-from scenetext_ui.lessons import (
-    bricks,
-    codebook_size,
-    double_threshold,
-    location,
-    neighbors,
-    segmentation,
-    stability,
-)
-
-MSER_PAPER = (
-    "Wiwatcharakoses and Patanukhom, *MSER Based Text Localization for Multi-language Using "
-    "Double-Threshold Scheme*"
-)
-OAP_PAPER = (
-    "Sriman and Schomaker, *Object Attention Patches for Text Detection and Recognition in Scene Images "
-    "using SIFT*"
-)
-PAPERS = dict.fromkeys((stability, neighbors, segmentation, bricks, double_threshold), MSER_PAPER)
-PAPERS |= dict.fromkeys((location, codebook_size), OAP_PAPER)
-LESSONS = {module.LESSON.name: module.LESSON for module in PAPERS}
+from scenetext_core.workspace.coursework import Coursework
+from scenetext_ui import browser, lessons, link, theme, visit
+from scenetext_ui.lessons.course import LESSONS, PAPERS
 
 
 def go_on_to(name: str) -> None:
@@ -31,18 +12,32 @@ def go_on_to(name: str) -> None:
     st.session_state["learn.steps"] = st.session_state.get("learn.steps", 0) + 1
 
 
+def lesson_menu(shown: str, done: set[str]) -> None:
+    # A new key with each new mark, as a widget's captions must not change under it.
+    key, places = link.seeded(f"lesson-{len(done)}", shown), list(LESSONS)
+    st.pills(
+        "Lesson",
+        places,
+        format_func=lambda name: f"{places.index(name) + 1}\\. {LESSONS[name].title}" + " ✓" * (name in done),
+        key=key,
+        on_change=lambda: link.put("lesson", st.session_state[key]),
+        required=True,
+        label_visibility="collapsed",
+        wrap=True,
+    )
+    st.caption(f"{len(done)} of {len(LESSONS)} finished. Those marked ✓ go into your report.")
+
+
 st.html(Path(lessons.__file__).with_name("lessons.css"))
 theme.heading("Learn", "Short live lessons on two papers: five on finding text, two on recognizing it.")
-titles = {name: f"{number}\\. {lesson.title}" for number, (name, lesson) in enumerate(LESSONS.items(), 1)}
-lesson = LESSONS[link.choice("Lesson", titles, "lesson", st.pills, label_visibility="collapsed", wrap=True)]
+lesson = LESSONS.get(link.get("lesson")) or next(iter(LESSONS.values()))
+menu, finished = st.container(key="lessons", gap="xxsmall"), Coursework(visit.workspace()).lessons
 
 words, picture = st.columns([2, 3], gap="large")
 with words:
     with st.container(key="lesson-title", gap=None):
         st.header(lesson.title, anchor=False)
-        st.caption(
-            next(f"From {paper} (2015)." for module, paper in PAPERS.items() if module.LESSON is lesson)
-        )
+        st.caption(f"From {PAPERS[lesson.name]} (2015).")
     st.markdown(lesson.idea)
     st.latex(lesson.equation)
     st.caption(lesson.symbols)
@@ -52,6 +47,11 @@ with words:
         browser.bring_into_view("lesson-title", steps, with_focus=True)
 with picture:
     check = lesson.show(task.container())
+
+if check.is_done and not finished.get(lesson.name):
+    finished.put(lesson.name, check.words)
+with menu:
+    lesson_menu(lesson.name, LESSONS.keys() & finished.all())
 
 if check.is_done:
     task.success(f"**Done.** {check.words}", icon=":material/check_circle:")

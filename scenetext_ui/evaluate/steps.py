@@ -7,6 +7,7 @@ import streamlit as st
 
 from scenetext_core.datasets.photos import PhotoSet
 from scenetext_core.evaluation import pipeline
+from scenetext_core.evaluation.bias import own_output_warning
 from scenetext_core.evaluation.predictor import Predictor
 from scenetext_core.evaluation.protocols import PROTOCOLS
 from scenetext_core.localization.settings import PRESETS
@@ -73,6 +74,8 @@ def show_step(evaluation: Evaluation, predictor: Predictor, protocol: str) -> No
     elif step in _STUDIES and predictor.settings:
         if jobs.is_running(JOB):  # so that it is still on show if the settings move meanwhile
             evaluation.chosen = predictor
+        if warning := own_output_warning([photo.began_as for photo in photos], predictor):
+            st.warning(f"{warning} They also favor the settings that made them.", icon=":material/warning:")
         _STUDIES[step][1](evaluation, photos, predictor.settings, protocol)
     elif run := evaluation.runs.get(predictor):
         (breakdown.show_breakdown if step == "breakdown" else scores.show_scores)(evaluation, run, protocol)

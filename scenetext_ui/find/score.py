@@ -8,10 +8,13 @@ import numpy as np
 import streamlit as st
 
 from scenetext_core.datasets.labels import Label
+from scenetext_core.datasets.origins import NO_ORIGIN, Origin
 from scenetext_core.datasets.photos import read_photo_set
 from scenetext_core.datasets.samples import SAMPLE_FOLDER, Sample
+from scenetext_core.evaluation.bias import own_output_warning
 from scenetext_core.evaluation.counts import Counts
 from scenetext_core.evaluation.overlap import Truth
+from scenetext_core.evaluation.predictor import Predictor
 from scenetext_core.evaluation.protocols import PROTOCOLS, Match, match
 from scenetext_core.geometry import Array
 from scenetext_core.images import Picture
@@ -19,6 +22,7 @@ from scenetext_core.localization.result import Localization, holds
 from scenetext_core.localization.settings import DEFAULT_PRESET, PRESETS
 from scenetext_core.localization.views import Pick, Shapes
 from scenetext_core.localization.why.remedy import Target
+from scenetext_core.workspace.labels import PhotoLabels
 from scenetext_ui import finding, link, pictures, visit
 from scenetext_ui.find import picks
 
@@ -33,6 +37,13 @@ class Reference:
     is_labeled: bool
     protocol: str = PROTOCOL
     noun: str = "lines"
+    began_as: Origin = NO_ORIGIN
+
+    @property
+    def about(self) -> str:
+        if self.is_labeled:
+            return "this picture's labels"
+        return "the neural finder's lines, a reference that can itself be wrong"
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,14 +92,25 @@ class Score:
             lambda result: match(reference.protocol, reference.truth, result.lines).target_credit[index] > 0,
         )
 
+    @property
+    def told(self) -> str:
+        return told(self.match.counts, self.reference.noun)
+
+    @property
+    def warning(self) -> str:
+        return own_output_warning([self.reference.began_as], Predictor(settings=self.result.settings))
+
     def show(self) -> None:
-        against = "this picture's labels"
-        if not self.reference.is_labeled:
-            against = "the neural finder's lines, a reference that can itself be wrong"
         st.markdown(
-            f"**{told(self.match.counts, self.reference.noun)}**, against {against}.",
+            f"**{self.told}**, against {self.reference.about}.",
             help=PROTOCOLS[self.reference.protocol].explanation,
         )
+        if self.warning:
+            st.caption(f":orange[:material/warning:] {self.warning}")
+        if not self.reference.is_labeled and pictures.current_photo():
+            st.page_link(
+                "pages/label.py", label="Label this photo, for a true score", icon=":material/edit_square:"
+            )
 
 
 def told(counts: Counts, noun: str = "lines") -> str:
@@ -109,15 +131,19 @@ def score_of(result: Localization) -> Score:
 
 
 def open_on(
-    picture: Picture, labels: Sequence[Label], missed: Array | None, protocol: str = PROTOCOL
+    picture: Picture,
+    labels: Sequence[Label],
+    missed: Array | None,
+    protocol: str = PROTOCOL,
+    began_as: Origin = NO_ORIGIN,
 ) -> None:
     """Have Find text show `picture`, score it against `labels`, and explain the label `missed`."""
     pictures.use_picture(picture)
     chosen = PROTOCOLS[protocol]
     protocol = (chosen.by_place or protocol) if chosen.rule else PROTOCOL
     st.session_state["reference.labels"] = (
-        picture.digest,
-        Reference(Truth(tuple(labels)), True, protocol, "labels"),
+        (picture.digest, _own_labels()),
+        Reference(Truth(tuple(labels)), True, protocol, "labels", began_as),
     )
     st.session_state["reference.missed"] = missed
     link.put("stage", None)
@@ -133,10 +159,21 @@ def _sample_labels() -> dict[str, tuple[Label, ...]]:
     return {photo.name: photo.labels or () for photo in read_photo_set(SAMPLE_FOLDER).photos}
 
 
+def _own_labels() -> PhotoLabels | None:
+    return visit.workspace().labels.get(photo.id) if (photo := pictures.current_photo()) else None
+
+
 def _reference(picture: Picture) -> Reference:
-    digest, brought = st.session_state.get("reference.labels", (None, None))
-    if digest == picture.digest:
+    """Labels that Evaluate sent here serve until the photo's own are changed."""
+    sent_for, brought = st.session_state.get("reference.labels", (None, None))
+    if sent_for == (picture.digest, own := _own_labels()):
         return brought
+    if own and own.is_checked:
+        return visit.kept(
+            "own-reference",
+            own.model_dump_json(),
+            lambda: Reference(Truth(own.labels), True, noun="labels", began_as=own.began_as),
+        )
     if sample := pictures.current_sample():
         return sample_reference(sample)
 

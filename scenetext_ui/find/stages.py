@@ -66,5 +66,9 @@ def stage_view(score: Score, story: Story | None) -> StageView:
                 on_click=link.put,
                 args=("stage", None if other == RESULT else other),
             )
+    return view_of(score, stage, story, name == COMPARE)
+
+
+def view_of(score: Score, stage: Stage, story: Story | None = None, is_compared: bool = False) -> StageView:
     marks = score.marks() if stage.name in _SCORED else []
-    return StageView(score.result, stage, [*stage.layers(), *marks], story, name == COMPARE)
+    return StageView(score.result, stage, [*stage.layers(), *marks], story, is_compared)

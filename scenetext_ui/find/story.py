@@ -14,26 +14,28 @@ from scenetext_ui import finding, jobs, theme, visit
 from scenetext_ui.find import picks
 from scenetext_ui.find.changes import line_change_layers
 from scenetext_ui.find.score import Score, told
+from scenetext_ui.report import stories
 from scenetext_ui.text import plain
 from scenetext_ui.viewer import Layer, viewer
 
 
 def story_card(result: Localization, pick: Pick, story: Story, target: Target | None) -> None:
     """`target` is the reference's text at the spot, if it has any there."""
-    title, lead = ":red[:material/cancel:] Why this was not found", story.headline
+    icon, title, lead = ":red[:material/cancel:]", "Why this was not found", story.headline
     if pick.neighbor is not None:
-        title = ":material/link: About this link"
+        icon, title = ":material/link:", "About this link"
     elif story.is_text and target and not target.is_found(result):
         loss = result.diagnose(target.polygon)
-        title = ":orange[:material/error:] Why this counts as missed"
+        icon, title = ":orange[:material/error:]", "Why this counts as missed"
         lead = f"A line holds this spot, but does not match the text{f': {loss.reason}' if loss else ''}."
     elif story.is_text:
-        title = ":green[:material/check_circle:] Why this was found"
+        icon, title = ":green[:material/check_circle:]", "Why this was found"
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.subheader(title, anchor=False)
+        st.subheader(f"{icon} {title}", anchor=False)
         st.button("Close", type="tertiary", on_click=picks.clear)
     steps = "".join(_step(step, result.settings) for step in story.steps)
     st.html(f'<p class="headline">{escape(lead)}</p><ol class="steps">{steps}</ol>')
+    stories.keep(result, pick, story, title, lead)
 
 
 def remedy_offer(score: Score, pick: Pick, story: Story, target: Target | None) -> None:

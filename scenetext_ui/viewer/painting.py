@@ -5,14 +5,21 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from scenetext_core.images import Picture
+from scenetext_core.images import WORKING_SIDE, Picture
 from scenetext_ui.viewer.layers import Layer
 
 _INK = "#10151c"
 
 
-def painted(picture: Picture, layers: Sequence[Layer], dim: float, max_side: int) -> bytes:
-    """A JPEG with the layers that start visible, in solid lines."""
+def painted(
+    picture: Picture,
+    layers: Sequence[Layer],
+    dim: float = 0,
+    max_side: int = WORKING_SIDE,
+    part: tuple[float, ...] = (),
+    quality: int = 95,
+) -> bytes:
+    """A JPEG with the layers that start visible, in solid lines. `part` is a left, top, right and bottom."""
     pixels = cv2.convertScaleAbs(cv2.cvtColor(picture.pixels(max_side), cv2.COLOR_RGB2BGR), alpha=1 - dim)
     zoom, boldness = max(pixels.shape[:2]) / max(picture.width, picture.height), max(pixels.shape) / 1000
     for layer in (layer for layer in layers if layer.visible):
@@ -25,4 +32,7 @@ def painted(picture: Picture, layers: Sequence[Layer], dim: float, max_side: int
             for paint, thickness in [(_INK, width + 2)] * (not dim) + [(color, width)]:
                 bgr = tuple(bytes.fromhex(paint[1:]))[::-1]
                 cv2.polylines(pixels, paths, layer.kind == "outline", bgr, thickness, cv2.LINE_AA)
-    return cv2.imencode(".jpg", pixels)[1].tobytes()
+    if part:
+        left, top, right, bottom = np.ceil(np.clip(part, 0, None) * zoom).astype(int)
+        pixels = pixels[top:bottom, left:right]
+    return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
