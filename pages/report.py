@@ -27,7 +27,10 @@ with contents:
     st.subheader("Settings that differ from Table I", anchor=False)
     departures = document.departures_of(score.result.settings)
     st.markdown(plain(departures.lead))
-    for rows, caption in ((departures.from_table, "In Table I"), (departures.from_preset, "Not in Table I")):
+    for rows, caption in (
+        (departures.from_table, "In Table I"),
+        (departures.from_preset, "Not in Table I, and changed too"),
+    ):
         if rows:
             charts.table(rows, caption)
 

@@ -21,7 +21,6 @@ from scenetext_ui.lessons.course import LESSONS
 from scenetext_ui.viewer.painting import painted
 
 _SIDE = 900
-_COLORS_IN_A_KEY = 3
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__, ""), autoescape=True, trim_blocks=True
 )
@@ -103,12 +102,4 @@ def _figure(score: Score, stage: Stage) -> dict[str, object]:
     view = view_of(score, stage)
     layers = [layer for layer in view.layers if layer.visible and len(layer.shapes)]
     jpeg = painted(score.result.picture, layers, view.dim, _SIDE, quality=80)
-    key = [
-        (
-            layer.name,
-            len(layer.shapes),
-            [*dict.fromkeys(layer.colors)][:_COLORS_IN_A_KEY] or [layer.style.color],
-        )
-        for layer in layers
-    ]
-    return {"stage": stage, "jpeg": base64.b64encode(jpeg).decode(), "key": key}
+    return {"stage": stage, "jpeg": base64.b64encode(jpeg).decode(), "layers": layers}
