@@ -123,11 +123,14 @@ def _read_new_boxes(reader: Reader | None, shown: Photo) -> None:
 def _read_box(photo: Photo, picture: Picture, name: str, box: Box, reader: Reader) -> None:
     if box.confidence is None or len(box.polygon) % 2:
         return
-    (line,) = read(picture, reader, lines=[Line(box.points)]).lines
+    if not (
+        line := next((it for it in read(picture, reader, lines=[Line(box.points)]).lines if it.text), None)
+    ):
+        return
 
     def with_text(labels: PhotoLabels | None) -> PhotoLabels | None:
         now = labels.boxes.get(name) if labels else None
-        if not (labels and now and line.text) or (now.polygon, now.confidence) != (
+        if not (labels and now) or (now.polygon, now.confidence) != (
             box.polygon,
             box.confidence,
         ):

@@ -1,9 +1,10 @@
 // The label editor. It shows what the server has with the unsaved edits on top, so it never waits for the server.
 const TYPING_PAUSE = 300, RESEND_AFTER = 2500; // milliseconds
 const MOST_EDITS_AT_ONCE = 500;
+const BY_TOUCH = matchMedia("(pointer: coarse)").matches;
 // These outlive the element, and so a visit to another page.
 const lasting = (globalThis.sceneTextEditor ??= {
-  outbox: new Outbox(), histories: new Map(), mode: matchMedia("(pointer: coarse)").matches ? "pan" : "text",
+  outbox: new Outbox(), histories: new Map(), mode: BY_TOUCH ? "pan" : "text",
 });
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "es"}`;
 
@@ -58,7 +59,7 @@ class Editor extends Drawing {
     this.refresh();
     if (!isNew) return;
     if (wasTyping && this.boxes.size) this.typeIn(this.rows.names[0]);
-    else if (wasTyping || (isFirst && document.activeElement.matches("body, a"))) this.canvas.focus({ preventScroll: true });
+    else if (wasTyping || (isFirst && !BY_TOUCH && document.activeElement.matches("body, a"))) this.canvas.focus({ preventScroll: true });
   }
 
   close() {
@@ -246,8 +247,9 @@ class Editor extends Drawing {
     const kinds = [...this.boxes].map(([name, box]) => ({ name, kind: kindOf(box), isCharacter: box.is_character }));
     const unread = kinds.filter(({ kind, isCharacter }) => kind === "unread" && !isCharacter);
     if (this.mode === "character") return { words: "Drag round one character, and type it. These boxes train an alphabet, and are not scored." };
-    if (!kinds.length) return { words: "No boxes. Draw one round any text, or check the photo as having none." };
-    if (!unread.length || unread.every(({ name }) => name === this.drawn)) return { words: "Compare each text with its picture. Draw a box round missed text." };
+    const howToDraw = this.mode === "pan" ? "choose Draw text and drag" : "drag round it";
+    if (!kinds.length) return { words: `No boxes. If the photo has text, ${howToDraw}.` };
+    if (!unread.length || unread.every(({ name }) => name === this.drawn)) return { words: `Compare each text with its picture. For missed text, ${howToDraw}.` };
     const ignore = () => this.change({ boxes: Object.fromEntries(unread.map(({ name }) => [name, { ignored: true }])) });
     const isOne = unread.length === 1;
     return { words: `${counted(unread.length, "box")} ${isOne ? "has" : "have"} no text.`, label: isOne ? "Ignore it" : "Ignore them", action: ignore };

@@ -69,12 +69,12 @@ def labeling(visitor, *samples):
 def test_by_mouse_each_correction_is_kept_and_can_be_undone(visit):
     editor = labeling(visit("?preset=tuned"), "bakery")
     first = editor.boxes
-    place = [box["text"] for box in first].index("Fresh bread")
+    place = [box["text"] for box in first].index("OPEN")
     corners = np.array(first[place]["polygon"])
 
     editor.press(f"Delete box {place + 1}")
     editor.drag(corners.min(axis=0) - 4, corners.max(axis=0) + 4)
-    expect(editor.texts.last).to_have_value("Fresh bread")  # a new box is read
+    expect(editor.texts.last).to_have_value("OPEN")  # a new box is read
     editor.page.keyboard.type("Fresh <b> rolls")
     drawn = np.array(editor.boxes[-1]["polygon"])
     editor.drag(drawn[2], drawn[2] + (30, 20))
@@ -136,6 +136,7 @@ def test_by_touch_a_box_is_drawn_and_its_corner_dragged_and_two_fingers_only_zoo
         for step, spots in enumerate(zip(*paths, strict=True)):
             kind, points = "touchMove" if step else "touchStart", [{"x": x, "y": y} for x, y in spots]
             touches.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        visitor.page.wait_for_timeout(150)  # a finger that leaves in motion flings, and that swallows a tap
         touches.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
     swipe(EMPTY_SPOT)
