@@ -76,7 +76,8 @@ def alphabet_accuracy(photos, test):
     model = train(crops := character_set(workspace)).model
     known = [crop for crop in test.crops if crop.label in model.labels]
     right = [recognize(crop.picture(), model).text.lower() == crop.label.lower() for crop in known]
-    return f"{len(crops.crops):,} crops of {len(model.labels)} classes; {np.mean(right):.1%} of {len(right):,} right"
+    learned = f"{len(crops.crops):,} crops of {len(model.labels)} classes"
+    return f"{learned}, which get {np.mean(right):.1%} of {len(right):,} other capitals right"
 
 
 def main():
@@ -98,7 +99,7 @@ def main():
     total = sum((cutting(photo) for photo in photos if photo.characters), Counter())
     cut, right = total["cut"] / total["characters"], total["right"] / total["cut"]
     print(
-        f"Of {total['characters']:,} letters and digits, {cut:.1%} are cut out, and {right:.1%} of those rightly"
+        f"Of {total['characters']:,} letters and digits, {cut:.1%} are cut out, {right:.1%} of them rightly"
     )
     photos = read_photo_set(scenes / "totaltext/train").photos[:CLASS_SIZE]
     print(
