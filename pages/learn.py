@@ -28,6 +28,14 @@ def lesson_menu(shown: str, done: set[str]) -> None:
     st.caption(f"{len(done)} of {len(LESSONS)} finished. Those marked ✓ go into your report.")
 
 
+def worksheet() -> str:
+    """The manual's, without its title and its note to the teacher, and with links to this server."""
+    text = (Path(__file__).parents[1] / "docs/worksheet.md").read_text(encoding="utf-8")
+    return (
+        text.partition("\n")[2].partition("**For the teacher.**")[0].replace("http://localhost:8501/", "./")
+    )
+
+
 st.html(Path(lessons.__file__).with_name("lessons.css"))
 theme.heading("Learn", "Short live lessons on two papers: five on finding text, two on recognizing it.")
 lesson = LESSONS.get(link.get("lesson")) or next(iter(LESSONS.values()))
@@ -61,3 +69,6 @@ if check.is_done:
         task.page_link("pages/find_text.py", label="Now try it on your own photo")
 else:
     task.info(check.words)
+
+with st.expander("A worksheet for a class of 45 minutes", icon=":material/assignment:"):
+    st.markdown(worksheet())
