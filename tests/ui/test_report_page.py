@@ -49,7 +49,7 @@ def test_a_report_holds_the_students_work_and_needs_nothing_else(visit, tmp_path
     ("preset", "changes", "lead", "from_table", "from_preset"),
     [
         ("paper", {}, "Every value is as Table I prints it", [], []),
-        ("paper", {"link_count": 5, "min_area": 9}, "These differ", [("3", "5")], [("40", "9")]),
+        ("paper", {"link_count": 5, "min_area": 90}, "These differ", [("3", "5")], [("40", "90")]),
         ("tuned", {}, "uses none of Table I's limits", [], []),
         ("tuned", {"link_count": 3, "link_color": 7}, "2 of its limits were switched on", [("40", "7")], []),
         ("swt", {}, "uses none of Table I's limits", [], []),
@@ -67,7 +67,8 @@ def test_notes_written_in_two_tabs_at_once_are_both_kept():
     work.write_notes("First.", [""])
     work.write_notes("First.\nFrom one tab.", ["First."])
     work.write_notes("First.\nFrom another.", ["First."])
-    assert (both := work.words.get("notes")) == "First.\nFrom one tab.\nFrom another."
+    both = work.words.get("notes")
+    assert both == "First.\nFrom one tab.\nFrom another."
     work.write_notes("Afresh.", [both])
     assert work.words.get("notes") == "Afresh."
 
