@@ -60,6 +60,10 @@ class Canvas:
         self, lettering: Lettering, place: Placement, color: Color, opacity: Array | float = 1.0
     ) -> None:
         self.paint(lettering.ink, place, color, opacity)
+        self.label(lettering, place)
+
+    def label(self, lettering: Lettering, place: Placement) -> None:
+        """Record lettering that has been painted there."""
         alpha, window = place.warp(lettering.ink, self.pixels.shape)
         self.mask[window] |= alpha > 127
         size = lettering.size
