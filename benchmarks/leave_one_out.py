@@ -2,9 +2,9 @@
 
 python benchmarks/leave_one_out.py DATA WORK_FOLDER
 
-The region network, the line network and the line score are trained without the set, and without close-ups.
-The shape network, the choice of clutter strips and the thresholds are the shipped ones. A second run resumes
-from the checkpoints in WORK_FOLDER.
+The patch, region and line networks and the line score are trained from scratch without the set. The shape
+network, the choice of samples and the thresholds are the shipped ones. A second run resumes from the
+checkpoints in WORK_FOLDER.
 """
 
 import os
@@ -27,9 +27,10 @@ from scenetext_training.finder.pictures import training_photos, views_of
 from scenetext_training.finder.regions.samples import region_sample
 from scenetext_training.finder.regions.train import train_regions
 from scenetext_training.finder.sets import NEEDED_FOLDERS, SETS, headline_protocol, photos_of
+from scenetext_training.finder.views import neural_views
 from scenetext_training.job import Job
 
-SHARE_OF_STEPS = 0.14  # about 1,500 for each network
+SHARE_OF_STEPS = 0.1
 TUNED = PRESETS["tuned"]
 
 
@@ -45,8 +46,8 @@ def main(data, work):
     whole, rng = Job(data, work), np.random.default_rng(0)
     whole.prepare(NEEDED_FOLDERS)
     photos, held_back = training_photos(data, held_back=False), training_photos(data, held_back=True)
-    regions = [region_sample(view, SHIPPED) for view in views_of(whole, photos, rng, turns=5, scenes=1200)]
-    lines = [line_sample(view, SHIPPED, rng) for view in views_of(whole, photos, rng, turns=2, scenes=500)]
+    regions = [region_sample(view, SHIPPED, rng) for view in neural_views(photos, 1, rng)]
+    lines = [line_sample(view, SHIPPED, rng) for view in neural_views(photos, 0.5, rng)]
     for left_out in (*SETS, "none"):
         job = Job(data, work / f"without-{left_out}", SHARE_OF_STEPS)
         job.out.mkdir(exist_ok=True)

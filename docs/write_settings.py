@@ -17,7 +17,8 @@ Use the file with `scenetext detect --settings FILE`, or load it on the *Find te
 leaves out comes from its preset. A file of version 1 opens too, and means what it meant.
 
 Each method has only the settings that act on it, and refuses any other. A limit that is off is `null` in a
-file, `None` in Python and `off` in a link. Sizes in pixels are those of the picture at its working size.
+file, `None` in Python and `off` in a link. So is the neural finder's working size while the picture chooses
+it. Sizes in pixels are those of the picture as it is searched.
 `python docs/write_settings.py` prints this page."""
 TABLE_ON_OFFER = """
 [Table I's limits](#mser-cascade) can be set on top of these, and are off until they are. Once a strong

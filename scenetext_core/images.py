@@ -10,6 +10,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -20,6 +21,7 @@ from scenetext_core.reduction import Rows, fitted, reduced
 
 MAX_FILE_BYTES = 800 * 2**20
 WORKING_SIDE = 1024
+HELD_SIDE = 1280  # a picture is decoded once at this size, and smaller sizes are made from that
 MAX_REMEMBERED_SIDE = 2560  # larger decodes are for one download, and would weigh on a shared server
 SUFFIXES = frozenset(
     f".{suffix}"
@@ -41,6 +43,7 @@ class Picture:
     width: int
     height: int
     exif_orientation: int
+    _held: Array
     _decode: Callable[[int], Array]
     page: int | None = None
     page_count: int = 1
@@ -49,10 +52,16 @@ class Picture:
     def pixels(self, max_side: int = WORKING_SIDE) -> Array:
         """Read-only RGB pixels, reduced (never enlarged) so that the longer side is at most `max_side`."""
         side = min(max_side, max(self.width, self.height))
-        for pixels in tuple(self._latest):
+        for pixels in (self._held, *self._latest):
             if max(pixels.shape[:2]) == side:
                 return pixels
-        pixels = self._decode(side)
+        if side < max(self._held.shape[:2]):
+            pixels = cv2.resize(
+                self._held, fitted((self.width, self.height), side), interpolation=cv2.INTER_AREA
+            )
+            pixels.flags.writeable = False
+        else:
+            pixels = self._decode(side)
         if side <= MAX_REMEMBERED_SIDE:
             self._latest.append(pixels)
         return pixels
@@ -97,6 +106,11 @@ def load_picture(source: PictureSource, name: str | None = None, page: int | Non
     if isinstance(source, Image.Image):
         return _from_image(source, name or os.fsdecode(getattr(source, "filename", "")) or "picture")
     return _file(source, name).picture(page)
+
+
+def load_kept(path: Path, name: str, digest: str, page: int | None = None) -> Picture:
+    """A picture whose file never changes, and has this SHA-256. Its bytes are not held in memory."""
+    return _File(name, digest, path).picture(page)
 
 
 def load_pages(source: PictureFile, name: str | None = None) -> Iterator[Picture]:
@@ -163,15 +177,15 @@ class _File:
             return io.BytesIO(self.content) if isinstance(self.content, bytes) else self.content.open("rb")
 
     def picture(self, page: int | None) -> Picture:
-        first = self._decode(page, WORKING_SIDE)
+        first = self._decode(page, HELD_SIDE)
         header = first.header
         page = page if header.page_count > 1 else None
         digest = hashlib.sha256(f"{self.digest} {page}".encode()).hexdigest() if page else self.digest
         decode = partial(self._pixels, page)
         size = header.width, header.height
-        picture = Picture(self.name, digest, *size, header.exif_orientation, decode, page, header.page_count)
-        picture._latest.append(first.pixels)
-        return picture
+        return Picture(
+            self.name, digest, *size, header.exif_orientation, first.pixels, decode, page, header.page_count
+        )
 
     def _pixels(self, page: int | None, side: int) -> Array:
         return self._decode(page, side).pixels
@@ -224,9 +238,9 @@ def _from_image(image: Image.Image, name: str) -> Picture:
     for band in Rows.of_image(own).bands():
         digest.update(band.tobytes())
     width, height = own.size[::-1] if orientation > 4 else own.size
-    return Picture(
-        name, digest.hexdigest(), width, height, orientation, partial(_pixels_of, own, orientation)
-    )
+    decode = partial(_pixels_of, own, orientation)
+    held = decode(min(HELD_SIDE, max(own.size)))
+    return Picture(name, digest.hexdigest(), width, height, orientation, held, decode)
 
 
 def _pixels_of(image: Image.Image, orientation: int, side: int) -> Array:

@@ -30,6 +30,7 @@ class Setting:
     bound: Literal["least", "most", ""] = ""  # for a limit, which kind it is
     failure: str = ""  # for a limit, what is wrong with something on its wrong side
     is_open_ended: bool = False  # the far end of the slider means no limit
+    unset: str = ""  # for a number that is no limit and may be None, the caption of that choice
 
 
 def number(

@@ -53,6 +53,8 @@ class Controls(Generic[S]):
     def slider(self, *names: str, label: str = "", **looks: Any) -> None:
         """The control of one setting, or one slider with two handles for a lower and an upper limit."""
         about, settings = self.described[names[0]], self.settings
+        if about.unset and self._is_left_unset(names[0]):
+            return
         values = [_position(settings, name) for name in names]
         shown = tuple(sorted(values)) if len(names) > 1 else values[0]
         key = link.seeded(f"setting-{self.prefix}{names[0]}", shown)
@@ -73,6 +75,14 @@ class Controls(Generic[S]):
             if len(names) > 1:
                 looks["value"] = (low, high)  # tells Streamlit of the second handle
             st.slider(label, low, high, step=number(about.step), format=f"%g {unit}".strip(), **looks)
+
+    def _is_left_unset(self, name: str) -> bool:
+        """A checkbox for a number that the method can choose itself."""
+        about, is_unset = self.described[name], getattr(self.settings, name) is None
+        start = about.low + (about.high - about.low) / 3 // about.step * about.step
+        key = link.seeded(f"unset-{self.prefix}{name}", is_unset)
+        st.checkbox(about.unset, key=key, on_change=self.change, args=({name: start if is_unset else None},))
+        return is_unset
 
     def help(self, *names: str) -> str:
         about = self.described[names[0]]

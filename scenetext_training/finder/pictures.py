@@ -2,29 +2,36 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import cycle, islice
 from pathlib import Path
+from typing import cast
 
 import cv2
 import numpy as np
 
 from scenetext_core.datasets.photos import LabeledPhoto
+from scenetext_core.datasets.rendering.documents import article
 from scenetext_core.datasets.rendering.scenes import (
     SURFACES,
     Scene,
-    dense_page,
     installed_scripts,
     random_scene,
     text_free,
 )
 from scenetext_core.geometry import Array, outline_edges, outline_from_edges, outline_size
-from scenetext_core.localization.regions.planes import working_pixels
-from scenetext_training.finder.sets import LABELED_BY_LINE, SETS, photos_of
+from scenetext_core.localization.neural.settings import NeuralSettings
+from scenetext_core.localization.regions.measurement import regions_in
+from scenetext_core.localization.regions.planes import Planes, working_pixels
+from scenetext_core.localization.regions.regions import Regions
+from scenetext_core.localization.settings import PRESETS
+from scenetext_training.finder.sets import LABELED_BY_LINE, SETS, SPLIT_WITHIN_WORDS, photos_of
 from scenetext_training.finder.truth import Link, Truth, truth_from_labels
 from scenetext_training.job import Job
 
 HELD_BACK = 7  # one training photo in this many is kept from the networks, to fit thresholds and confidence
 VIEW_SIZE = (800, 608)
+TUNED = cast(NeuralSettings, PRESETS["tuned"])
 RENDERED_MARGIN = 0.07  # people draw boxes a little loosely, and the renderer does not
 
 
@@ -37,52 +44,61 @@ class Example:
     def __post_init__(self) -> None:
         self.pixels.flags.writeable = False
 
+    @cached_property
+    def regions(self) -> Regions:
+        """As the neural finder finds them."""
+        return regions_in(Planes(self.pixels), TUNED)
 
-def training_photos(data: Path, held_back: bool) -> list[Example]:
+
+def training_photos(
+    data: Path, held_back: bool, sets: Sequence[str] = SETS, side: int = 1024
+) -> list[Example]:
     return [
-        as_example(name, photo)
-        for name in SETS
+        as_example(name, photo, side)
+        for name in sets
         for place, photo in enumerate(photos_of(data, name))
         if (place % HELD_BACK == 3) == held_back
     ]
 
 
 def views_of(
-    job: Job, photos: Sequence[Example], rng: np.random.Generator, turns: int, scenes: int = 0, near: int = 0
+    job: Job, photos: Sequence[Example], rng: np.random.Generator, turns: int, scenes: int = 0
 ) -> Iterator[Example]:
-    """The photos, then each of them turned so many times, then so many rendered scenes and close-ups."""
+    """The photos, then each of them turned so many times, then so many rendered scenes."""
     yield from photos
     yield from (turned(photo, rng) for photo in islice(cycle(photos), job.scaled(turns * len(photos))))
     yield from rendered(photos, job.scaled(scenes), rng)
-    yield from close_ups(photos, job.scaled(near, least=4), rng)
 
 
-def as_example(source: str, photo: LabeledPhoto) -> Example:
+def as_example(source: str, photo: LabeledPhoto, side: int = 1024) -> Example:
     picture = photo.picture()
-    pixels = working_pixels(picture, 1024)
+    pixels = working_pixels(picture, side)
     scale = np.array([[pixels.shape[1] / picture.width, 0, 0], [0, pixels.shape[0] / picture.height, 0]])
-    return Example(
-        source, pixels, truth_from_labels(photo.labels or (), source not in LABELED_BY_LINE).moved(scale)
+    truth = truth_from_labels(
+        photo.labels or (), source not in LABELED_BY_LINE, source not in SPLIT_WITHIN_WORDS
     )
+    return Example(source, pixels, truth.moved(scale))
 
 
-def turned(example: Example, rng: np.random.Generator) -> Example:
-    """A part of the picture, turned, sheared, zoomed and in other light."""
+def turned(
+    example: Example, rng: np.random.Generator, zoom: float | None = None, frame: Sequence[int] = VIEW_SIZE
+) -> Example:
+    """A part of the picture, no larger than `frame`, turned, sheared, zoomed and in other light."""
     angle = np.radians(rng.uniform(-1, 1) * rng.choice([4, 15, 45, 90], p=[0.3, 0.3, 0.27, 0.13]))
-    zoom = np.exp(rng.uniform(-0.7, 0.4))
+    zoom = zoom or np.exp(rng.uniform(-0.7, 0.4))
     shear = np.eye(2) + rng.normal(0, [[0.12, 0.1], [0.03, 0.08]]).clip(-0.3, 0.3)
     linear = zoom * np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) @ shear
     full = np.array(example.pixels.shape[1::-1])
-    size = np.minimum(
-        VIEW_SIZE, 1.1 * zoom * np.abs([np.cos(angle), np.sin(angle)]) @ [full, full[::-1]]
-    ).astype(int)
+    size = np.minimum(frame, 1.1 * zoom * np.abs([np.cos(angle), np.sin(angle)]) @ [full, full[::-1]]).astype(
+        int
+    )
     words = example.truth.words
     focus = words[rng.integers(len(words))].mean(axis=0) if words else full / 2
     slack = np.maximum(full - size / zoom, 0) / 2
     center = np.clip(focus + rng.uniform(-0.3, 0.3, 2) * size / zoom, full / 2 - slack, full / 2 + slack)
     matrix = np.column_stack([linear, size / 2 - linear @ center])
     on_centers = np.column_stack([linear, matrix[:, 2] + linear.sum(axis=1) / 2 - 0.5])
-    pixels = cv2.GaussianBlur(example.pixels, (3, 3), 0.4 / zoom) if zoom < 0.8 else example.pixels
+    pixels = cv2.GaussianBlur(example.pixels, (0, 0), 0.4 / zoom) if zoom < 0.8 else example.pixels
     pixels = cv2.warpAffine(pixels, on_centers, size.tolist(), borderValue=cv2.mean(pixels)[:3])
     return Example(example.source, _relit(pixels, rng), example.truth.moved(matrix))
 
@@ -108,15 +124,15 @@ def rendered(photos: Sequence[Example], count: int, rng: np.random.Generator) ->
             wall = text_free(seed, list(SURFACES)[place // 12 % len(SURFACES)], (640, 480))
             yield Example("rendered", wall, truth_from_labels([], by_word=True))
         elif place % 60 == 1:
-            yield _from_scene(
-                dense_page(seed, str(rng.choice(installed_scripts())), False, rows=22, size=(480, 480))
+            yield from_scene(
+                article(seed, rows=22, scale=0.6, width=800, script=str(rng.choice(installed_scripts())))
             )
         elif place % 2:
-            yield _from_scene(random_scene(seed, installed_scripts()))
+            yield from_scene(random_scene(seed, installed_scripts()))
         else:
             photo = turned(photos[int(rng.integers(len(photos)))], rng)
             avoid = [*photo.truth.words, *photo.truth.ignored]
-            added = _from_scene(random_scene(seed, installed_scripts(), background=photo.pixels, avoid=avoid))
+            added = from_scene(random_scene(seed, installed_scripts(), background=photo.pixels, avoid=avoid))
             yield Example(photo.source, added.pixels, photo.truth + added.truth)
 
 
@@ -127,9 +143,7 @@ def screenshots(count: int, rng: np.random.Generator) -> Iterator[Example]:
         colors = np.array([rng.uniform(0, 70, 3), rng.uniform(170, 280, 3)]).clip(0, 255)
         ink, ground = rng.permutation(colors if place % 2 else colors[:, [0, 0, 0]])
         cover = cv2.GaussianBlur(scene.mask.astype(np.float32), (0, 0), rng.uniform(0.3, 0.9))[..., None]
-        yield Example(
-            "rendered", (ground + cover * (ink - ground)).astype(np.uint8), _from_scene(scene).truth
-        )
+        yield Example("rendered", (ground + cover * (ink - ground)).astype(np.uint8), from_scene(scene).truth)
 
 
 def static(count: int, rng: np.random.Generator) -> Iterator[Example]:
@@ -147,13 +161,13 @@ def close_ups(photos: Sequence[Example], count: int, rng: np.random.Generator) -
     """Lone characters, and words that fill or touch the frame, which the photos seldom show."""
     for place in range(count // 4):
         seed, scripts = int(rng.integers(10**6, 10**9)), ["latin"] if place % 3 else installed_scripts()
-        lone = _from_scene(random_scene(seed, scripts, layouts=["single"]))
+        lone = from_scene(random_scene(seed, scripts, layouts=["single"]))
         photo = photos[int(rng.integers(len(photos)))]
         yield from (lone if place % 2 else _close_up(lone, rng), _close_up(lone, rng), _close_up(photo, rng))
         yield (
             _close_up(photo, rng, is_anywhere=True)
             if place % 2
-            else _close_up(_from_scene(random_scene(seed, installed_scripts())), rng)
+            else _close_up(from_scene(random_scene(seed, installed_scripts())), rng)
         )
 
 
@@ -180,7 +194,7 @@ def _close_up(example: Example, rng: np.random.Generator, is_anywhere: bool = Fa
     )
 
 
-def _from_scene(scene: Scene) -> Example:
+def from_scene(scene: Scene) -> Example:
     words: list[Array] = []
     follows = []
     for line in scene.lines:

@@ -13,14 +13,12 @@ from scenetext_core.localization.cascade.settings import TABLE, CascadeSettings
 from scenetext_core.localization.cascade.texture import TextureJudge
 from scenetext_core.localization.neural import method as neural
 from scenetext_core.localization.neural.networks import FinderNetworks
-from scenetext_core.localization.neural.settings import NeuralSettings
 from scenetext_core.localization.settings import PRESETS, settings_to_json
 from scenetext_training.finder.pictures import Example
 from scenetext_training.finder.scoring import HEADLINE, WORDS, Halves, Scorer, scores_of
 from scenetext_training.job import Job
 
 PAPER, REFITTED = (cast(CascadeSettings, PRESETS[name]) for name in ("paper", "refitted"))
-TUNED = cast(NeuralSettings, PRESETS["tuned"])
 ROUNDS = 3
 # What the MSER paper leaves open. Table I's values stay as printed.
 PAPER_CHOICES = {

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -13,7 +14,7 @@ from scenetext_training.finder.dense.shape import fit_shape
 from scenetext_training.finder.dense.texture import PLAIN, SCALED, fit_texture
 from scenetext_training.finder.lines.samples import line_sample
 from scenetext_training.finder.lines.train import train_lines
-from scenetext_training.finder.pictures import Example, screenshots, static, training_photos, turned, views_of
+from scenetext_training.finder.pictures import Example, screenshots, static, training_photos, views_of
 from scenetext_training.finder.presets import (
     PAPER,
     PAPER_CHOICES,
@@ -25,7 +26,9 @@ from scenetext_training.finder.presets import (
 )
 from scenetext_training.finder.regions.samples import region_sample
 from scenetext_training.finder.regions.train import train_regions
+from scenetext_training.finder.sets import ALL_SETS
 from scenetext_training.finder.sets import NEEDED_FOLDERS as NEEDED_FOLDERS
+from scenetext_training.finder.views import PHOTO_SIDE, neural_views, scoring_views
 from scenetext_training.job import Job
 
 PAPER_SETS = ("icdar2013", "td500")
@@ -37,6 +40,9 @@ def rebuild(job: Job) -> None:
     photos, held_back = training_photos(job.data, held_back=False), training_photos(job.data, held_back=True)
     rebuild_paper(job, photos, held_back)
     rebuild_refitted(job, [*photos, *held_back])
+    photos, held_back = (
+        training_photos(job.data, is_held, ALL_SETS, PHOTO_SIDE) for is_held in (False, True)
+    )
     rebuild_neural(job, photos, held_back)
     job.remove_checkpoints("regions", "lines")
 
@@ -73,19 +79,24 @@ def rebuild_refitted(job: Job, photos: Sequence[Example]) -> None:
 def rebuild_neural(job: Job, photos: Sequence[Example], held_back: Sequence[Example]) -> None:
     networks, rng = FinderNetworks.in_folder(job.out), np.random.default_rng(0)
     log.info("Training the shape network")
-    mixed = [turned(photo, rng) if place % 2 else photo for place, photo in enumerate(photos)]
-    fit_shape(views_of(job, mixed, rng, turns=0, scenes=150, near=500)).write(networks.shape.path)
+    fit_shape(neural_views(photos, job.fraction / 3, rng)).write(networks.shape.path)
 
-    log.info("Training the region network")
-    views = views_of(job, photos, rng, turns=7, scenes=1600, near=1600)
-    train_regions(job, (region_sample(view, networks) for view in views))
+    log.info("Training the patch and region networks")
+    # The region network learns from what a patch network lets through, so a short run first makes one.
+    for run in [job] if networks.patches.path.exists() else [replace(job, fraction=job.fraction / 5), job]:
+        train_regions(
+            run, (region_sample(view, networks, rng) for view in neural_views(photos, run.fraction, rng))
+        )
+        if run is not job:
+            run.remove_checkpoints("regions")
 
     log.info("Training the line network")
-    views = views_of(job, photos, rng, turns=3, scenes=800, near=800)
-    train_lines(job, (line_sample(view, networks, rng) for view in views))
+    train_lines(
+        job, (line_sample(view, networks, rng) for view in neural_views(photos, job.fraction * 2 / 3, rng))
+    )
 
     log.info("Fitting the line score and its threshold")
-    views = views_of(job, held_back, rng, turns=2, scenes=100, near=200)
-    fit_line_score(views, networks).write(networks.line_score.path)
-    unseen = list(views_of(job, held_back, rng, turns=2))
-    write_preset(job, "tuned", tuned_scorer(unseen, networks), TUNED_CHOICES)
+    fit_line_score(scoring_views(job, held_back, rng), networks).write(networks.line_score.path)
+    write_preset(
+        job, "tuned", tuned_scorer(list(views_of(job, held_back, rng, turns=2)), networks), TUNED_CHOICES
+    )

@@ -11,12 +11,14 @@ from scenetext_core.datasets.labels import Label
 from scenetext_core.geometry import Array, edges_at, outline_from_edges, outline_size
 
 SURE_GAP, UNSURE_GAP = 0.9, 2.5  # line heights; between the two, labels by word do not say where a line ends
+LONGEST_WORD = 6  # line heights; a longer label with no text to say otherwise may be a phrase
 
 
 class Link(NamedTuple):
     word: int
     next_word: int
     is_sure: bool  # that they are of one line
+    is_spaced: bool = True  # false if the labels do not say whether a space parts them
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,13 +37,13 @@ class Truth:
 
     def __add__(self, other: "Truth") -> "Truth":
         shift = len(self.words)
-        follows = self.follows + tuple(Link(a + shift, b + shift, sure) for a, b, sure in other.follows)
+        follows = self.follows + tuple(Link(a + shift, b + shift, *rest) for a, b, *rest in other.follows)
         marks_words = np.concatenate([self.marks_words, other.marks_words])
         return Truth(self.words + other.words, follows, self.ignored + other.ignored, marks_words)
 
     def line_numbers(self, surely: bool) -> Array:
         line = np.arange(len(self.words))
-        for first, second, sure in self.follows:
+        for first, second, sure, _ in self.follows:
             if sure or not surely:
                 line[line == line[second]] = line[first]
         return line
@@ -67,11 +69,23 @@ def as_complex(points: Array) -> Array:
     return points[..., 0] + 1j * points[..., 1]
 
 
-def truth_from_labels(labels: Sequence[Label], by_word: bool) -> Truth:
-    outlines = [(label, None if label.ignored else _as_outline(label)) for label in labels]
+def truth_from_labels(labels: Sequence[Label], by_word: bool, ends_at_spaces: bool = True) -> Truth:
+    """A label of punctuation alone is ignored, as it is far lower than its line."""
+    outlines = [(label, None if label.ignored or _is_mark(label) else _as_outline(label)) for label in labels]
     words = tuple(outline for _, outline in outlines if outline is not None)
     ignored = tuple(label.polygon for label, outline in outlines if outline is None)
-    return Truth(words, _chained(words) if by_word else (), ignored, np.full(len(words), by_word))
+    marks_words = [by_word and _is_word(label, outline) for label, outline in outlines if outline is not None]
+    follows = tuple(link._replace(is_spaced=ends_at_spaces) for link in _chained(words)) if by_word else ()
+    return Truth(words, follows, ignored, np.array(marks_words, bool))
+
+
+def _is_mark(label: Label) -> bool:
+    return bool(label.text) and set(label.text or "") <= set("-~.,:;·'\"()")
+
+
+def _is_word(label: Label, outline: Array) -> bool:
+    length, height = outline_size(outline)
+    return len(label.text.split()) == 1 if label.text else length < LONGEST_WORD * height
 
 
 def _as_outline(label: Label) -> Array | None:

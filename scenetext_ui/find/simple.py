@@ -11,7 +11,7 @@ from scenetext_ui.controls import Controls
 
 _CAPTIONS = {
     "How eager": "Toward eager finds more text, and more things that are not text.",
-    "Text size": "Small print searches a large photo more finely, which takes longer.",
+    "Text size": "Small print searches all of a large photo finely, which takes longer.",
 }
 _MOST_BUTTONS = 3
 
@@ -32,7 +32,7 @@ def _positions(
 
     def distance(caption: str) -> float:
         return sum(
-            abs((getattr(settings, name) or 0) - value) / controls.described[name].high
+            abs((getattr(settings, name) or 0) - (value or 0)) / controls.described[name].high
             for name, value in positions[caption].items()
         )
 

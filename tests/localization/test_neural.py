@@ -9,6 +9,7 @@ from scenetext_core.localization.cascade.graph import Graph
 from scenetext_core.localization.neural.strips import Window
 from scenetext_core.localization.neural.voting import segment_by_votes
 from scenetext_core.localization.regions.arcs import Arc, fit_arc
+from scenetext_core.localization.regions.looks import Look
 from tests.localization.drawings import cloudy, planes_of
 
 
@@ -31,9 +32,18 @@ def test_a_half_circle_of_letters_gives_its_circle_and_a_row_stays_straight():
 
 def test_a_level_strip_is_a_crop():
     planes = planes_of(cloudy(0))
+    looks = [Look(planes, None)]
     window = Window(Arc(10 + 30j, 1, 0, 14), 0, 40)
-    assert np.array_equal(window.strip(planes, is_light=True), planes.pixels[14:46, 10:50])
-    assert np.array_equal(window.strip(planes, is_light=False), 255 - planes.pixels[14:46, 10:50])
+    assert np.array_equal(window.strip(looks, is_light=True), planes.pixels[14:46, 10:50])
+    assert np.array_equal(window.strip(looks, is_light=False), 255 - planes.pixels[14:46, 10:50])
+
+
+def test_a_strip_takes_from_a_closer_look_the_part_that_it_shows():
+    far = Look(planes_of(np.full((50, 100, 3), 40, np.uint8)), None, stretch=np.full(2, 2.0))
+    near = Look(planes_of(cloudy(0)), None, corner=np.array([30.0, 10]))
+    strip = Window(Arc(10 + 40j, 1, 0, 14), 0, 40).strip([far, near], is_light=True)
+    assert (strip[:, :19] == 40).all()
+    assert np.array_equal(strip[:, 20:], near.planes.pixels[14:46, :20])
 
 
 def test_one_wrong_link_between_stacked_lines_is_outvoted():

@@ -14,7 +14,7 @@ from scenetext_core.images import load_picture
 from scenetext_core.networks import MODELS, Network
 from scenetext_training.job import Job
 
-SETS = ("icdar2013", "td500", "mstr", "korean", "totaltext")
+SETS = ("icdar2013", "td500", "mstr", "korean", "totaltext", "icdar2015")
 CROPS = {
     "latin-upper": string.ascii_uppercase,
     "latin-lower": string.ascii_lowercase,
@@ -114,7 +114,7 @@ def test_the_finders_are_rebuilt(data, sign, tmp_path):
     from scenetext_training.finder.rebuild import rebuild
 
     rebuild(Job(data, tmp_path, FRACTION))
-    assert len(written(tmp_path)) == 9
+    assert len(written(tmp_path)) == 10
 
     paper, refitted, tuned = (
         settings_from_json((tmp_path / f"{it}.json").read_bytes()) for it in ("paper", "refitted", "tuned")

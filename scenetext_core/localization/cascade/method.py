@@ -31,12 +31,12 @@ def measure(
     picture: Picture, settings: CascadeSettings, judges: Mapping[str, TextureJudge] = JUDGES
 ) -> CascadeMeasurement:
     found = measure_regions(picture, settings)
-    textures = {name: TextureScores(found.planes.pixels, found.regions, it) for name, it in judges.items()}
-    return CascadeMeasurement(picture, found.key, found.planes, found.regions, textures)
+    textures = {name: TextureScores(found, it) for name, it in judges.items()}
+    return CascadeMeasurement(picture, found.key, found.looks, textures)
 
 
 def group(measurement: CascadeMeasurement, settings: CascadeSettings) -> Grouping:
-    regions, area = measurement.regions, measurement.planes.gray.size
+    regions, area = measurement.regions, measurement.area
     nesting = nesting_ratios if max(settings.piece_ratio, settings.halo_ratio) > 1 else None
     selection = select_regions(regions, area, settings, "min_contrast", regions.contrast, nesting)
     kept = np.flatnonzero(selection.kept)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import cv2
@@ -12,7 +11,7 @@ import numpy as np
 from scenetext_core.compiled import fast_kernel
 from scenetext_core.geometry import Array
 from scenetext_core.localization.dense import DenseNetwork
-from scenetext_core.localization.regions.regions import Regions
+from scenetext_core.localization.regions.measurement import RegionMeasurement
 from scenetext_core.networks import MODELS
 
 OFFSETS = (1, 2, 4, 8, 16)
@@ -35,18 +34,20 @@ class TextureJudge:
 class TextureScores:
     """The network's confidence in each region, worked out when first asked for."""
 
-    def __init__(self, pixels: Array, regions: Regions, judge: TextureJudge) -> None:
-        self._pixels, self._regions, self._judge = pixels, regions, judge
-        self._scores = np.full(len(regions), np.nan)
-
-    @cached_property
-    def _ycbcr(self) -> Array:
-        return to_ycbcr(self._pixels)
+    def __init__(self, found: RegionMeasurement, judge: TextureJudge) -> None:
+        self._looks, self._look_of, self._judge = found.looks, found.look_of, judge
+        self._boxes = np.concatenate([look.regions.box for look in found.looks])
+        self._scores = np.full(len(self._boxes), np.nan)
+        self._ycbcr: dict[int, Array] = {}
 
     def __getitem__(self, rows: Array) -> Array:
-        if len(missing := rows[np.isnan(self._scores[rows])]):
-            features = self._judge.inputs(self._ycbcr, self._regions.box[missing])
-            self._scores[missing] = self._judge.network.scores(features)
+        missing = rows[np.isnan(self._scores[rows])]
+        for place in np.unique(self._look_of[missing]).tolist():
+            if place not in self._ycbcr:
+                self._ycbcr[place] = to_ycbcr(self._looks[place].planes.pixels)
+            own = missing[self._look_of[missing] == place]
+            features = self._judge.inputs(self._ycbcr[place], self._boxes[own])
+            self._scores[own] = self._judge.network.scores(features)
         return self._scores[rows]
 
 

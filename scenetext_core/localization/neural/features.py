@@ -102,17 +102,21 @@ def _difference(a: Array, b: Array) -> float:
 def _unlikeness(traits: Array) -> Array:
     """How unlike each region its two best matches beside it are. Rows are sorted by left edge."""
     best = np.full((len(traits), 2), 4, np.float32)
+    columns = traits[:, : _SIZE + 1].T.copy()
+    left, top, right, bottom, sizes = columns[0], columns[1], columns[2], columns[3], columns[_SIZE]
+    gaps = np.empty(len(traits), np.float32)
     for i in range(len(traits)):
-        a = traits[i]
-        for j in range(i + 1, len(traits)):
-            b = traits[j]
-            if b[0] - a[2] > 2 * a[_SIZE]:
-                break
-            gap = _gap(a, b) / min(a[_SIZE], b[_SIZE])
-            if -0.25 < gap < 2:
-                cost = _difference(a, b) + max(gap, 0) / 2
-                for k in (i, j):
-                    best[k, 0], best[k, 1] = min(best[k, 0], cost), min(best[k, 1], max(best[k, 0], cost))
+        a, stop = traits[i], np.searchsorted(left, right[i] + 2 * sizes[i], side="right")
+        for j in range(np.uint64(i + 1), np.uint64(stop)):  # without branches, so that it is vectorized
+            gap = max(left[i] - right[j], left[j] - right[i], top[i] - bottom[j], top[j] - bottom[i])
+            size = min(sizes[i], sizes[j])
+            is_near = (-size < 4 * gap) & (gap < 2 * size) & (abs(sizes[i] - sizes[j]) < 4 * size)
+            gaps[j] = max(gap, np.float32(0)) if is_near else np.float32(-1)
+        for j in range(np.uint64(i + 1), np.uint64(stop)):
+            if gaps[j] >= 0:
+                cost = _difference(a, traits[j]) + gaps[j] / min(sizes[i], sizes[j]) / 2
+                best[i, 0], best[i, 1] = min(best[i, 0], cost), min(best[i, 1], max(best[i, 0], cost))
+                best[j, 0], best[j, 1] = min(best[j, 0], cost), min(best[j, 1], max(best[j, 0], cost))
     return best
 
 
@@ -120,16 +124,18 @@ def _unlikeness(traits: Array) -> Array:
 def _neighbors(traits: Array) -> Array:
     """The best match in each of eight directions, to bridge wide spacing, then the best of the rest."""
     neighbors = np.empty((len(traits), NEIGHBORS), np.int64)
-    costs = np.empty(NEIGHBORS)
+    costs, gaps, boxes = np.empty(NEIGHBORS), np.empty(len(traits), np.float32), traits[:, :4].T.copy()
     for i in range(len(traits)):
         a, chosen = traits[i], neighbors[i]
         chosen.fill(i)
         costs.fill(12.0)
         for j in range(len(traits)):
-            b = traits[j]
-            gap = _gap(a, b)
-            if gap > REACH * a[_SIZE] or i == j:
+            gaps[j] = max(a[0] - boxes[2, j], boxes[0, j] - a[2], a[1] - boxes[3, j], boxes[1, j] - a[3])
+        reach = REACH * a[_SIZE]
+        for j in range(len(traits)):
+            if gaps[j] > reach or i == j:
                 continue
+            b, gap = traits[j], gaps[j]
             dx, dy = (b[0] + b[2] - a[0] - a[2]) / 2, (b[1] + b[3] - a[1] - a[3]) / 2
             cost = (max(gap, 0) + 0.25 * math.sqrt(dx * dx + dy * dy)) / a[_SIZE] + _difference(a, b) / 2
             other = j

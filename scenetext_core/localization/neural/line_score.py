@@ -16,8 +16,8 @@ LINE_NAMES = (
 )
 
 
-def line_features(regions: Regions, scores: RegionScores, lines: TracedLines) -> Array:
-    """A row for each of `lines.traces`."""
+def line_features(regions: Regions, scores: RegionScores, lines: TracedLines, steps: Array) -> Array:
+    """A row for each of `lines.traces`. `steps` are the working pixels to one of each region's own."""
     traced = np.array(list(lines.traces), int)
     groups, traces = lines.groups.subset(traced), list(lines.traces.values())
     mass = scores.region * regions.major
@@ -31,7 +31,7 @@ def line_features(regions: Regions, scores: RegionScores, lines: TracedLines) ->
         _logit(groups.mean(mass * scores.own) / total),
         np.log(np.minimum(groups.sizes, 30)),
         np.log(np.clip(length / height, 0.3, 12)),
-        np.log(np.minimum(height, 400)),
+        np.log(np.minimum(height / np.minimum.reduceat(steps[groups.order], groups.starts), 400)),
         np.log(np.minimum(total * groups.sizes / np.maximum(length, height), 3) + 0.05),
         np.log(groups.mean(mass * regions.contrast) / total),
         [abs(one.window.arc.tangent.imag) for one in traces],

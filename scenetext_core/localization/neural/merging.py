@@ -1,6 +1,6 @@
 """Groups are traced as lines, pieces of one line are merged, and fragments inside a line are taken in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -12,12 +12,12 @@ from scenetext_core.localization.neural.traces import Trace, arc_through
 from scenetext_core.localization.neural.tracing import Tracer
 from scenetext_core.localization.neural.voting import first_guess, is_light
 from scenetext_core.localization.regions.groups import Groups, connected_groups
-from scenetext_core.localization.regions.planes import Planes
+from scenetext_core.localization.regions.looks import Look
 from scenetext_core.localization.regions.regions import Regions
 from scenetext_core.networks import Network
 
 LEAST_EVIDENCE = 1.5  # summed region scores that earn a group a trace, in least scores of one region
-MAX_TRACED = 800
+MAX_TRACED = 4000
 HOPELESS = 0.12  # a first trace that scores less gets no second one
 COVERED = 0.5
 SAME_HEIGHT = 1.5
@@ -34,8 +34,10 @@ class TracedLines:
 class LineMerger:
     """Remembers each trace, as a slider leaves most groups as they were."""
 
-    def __init__(self, planes: Planes, regions: Regions, scores: RegionScores, network: Network) -> None:
-        tracer = Tracer(planes, regions, scores, network)
+    def __init__(
+        self, looks: Sequence[Look], regions: Regions, scores: RegionScores, network: Network
+    ) -> None:
+        tracer = Tracer(looks, regions, scores, network)
 
         def first_trace(packed_members: bytes) -> Trace:
             members = np.frombuffer(packed_members, int)

@@ -1,24 +1,28 @@
 """The neural finder's sequence of stages."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
 
-from scenetext_core.cache import remember
+from scenetext_core.cache import Arrays, remember
 from scenetext_core.images import Picture
 from scenetext_core.localization.cascade.attributes import GroupAttributes
 from scenetext_core.localization.cascade.tests import run_cascade
 from scenetext_core.localization.cascade.texture import JUDGES, TextureScores
 from scenetext_core.localization.method import Method, Preset
+from scenetext_core.localization.neural.closer import chosen_looks
 from scenetext_core.localization.neural.line_score import line_features
 from scenetext_core.localization.neural.merging import LineMerger
 from scenetext_core.localization.neural.networks import SHIPPED, FinderNetworks
 from scenetext_core.localization.neural.result import NeuralLocalization, Tracing
-from scenetext_core.localization.neural.scores import LEAST_SCORE, RegionScores, score_regions
+from scenetext_core.localization.neural.scores import LEAST_SCORE, RegionScores, joined_scores, score_regions
 from scenetext_core.localization.neural.settings import NeuralSettings
 from scenetext_core.localization.neural.voting import link_regions
-from scenetext_core.localization.regions.measurement import RegionMeasurement, measure_regions
+from scenetext_core.localization.regions.looks import Look
+from scenetext_core.localization.regions.measurement import RegionMeasurement, regions_in
+from scenetext_core.localization.regions.planes import Planes, working_pixels
+from scenetext_core.localization.regions.regions import Regions
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,30 +32,46 @@ class NeuralMeasurement(RegionMeasurement):
 
     @cached_property
     def merger(self) -> LineMerger:
-        return LineMerger(self.planes, self.regions, self.scores, self.networks.lines)
+        return LineMerger(self.looks, self.regions, self.scores, self.networks.lines)
 
     @cached_property
     def texture(self) -> TextureScores:
         """For Table I's last test, should it be set."""
-        return TextureScores(self.planes.pixels, self.regions, JUDGES["plain"])
+        return TextureScores(self, JUDGES["plain"])
 
 
 def measure(
     picture: Picture, settings: NeuralSettings, networks: FinderNetworks = SHIPPED
 ) -> NeuralMeasurement:
-    found = measure_regions(picture, settings)
-    key = "scores", networks, picture.digest, found.key
-    scores = remember(key, lambda: vars(score_regions(found.planes, found.regions, networks)))
-    return NeuralMeasurement(
-        picture, found.key, found.planes, found.regions, networks, RegionScores(**scores)
-    )
+    key = settings.measuring_key()
+
+    def search(planes: Planes, place: tuple[int, ...]) -> tuple[Regions, RegionScores]:
+        def arrays() -> Arrays:
+            # A closer look's color planes would be no finer than the gray one of the look before.
+            regions = regions_in(planes, settings, with_color=not place)
+            return regions.arrays() | vars(score_regions(planes, regions, networks))
+
+        found = remember(("look", networks, picture.digest, key, place), arrays)
+        regions = Regions(**{it.name: found.pop(it.name) for it in fields(Regions)})
+        return regions, RegionScores(**found)
+
+    if settings.working_side is None:
+        chosen = chosen_looks(picture, search)
+        looks = tuple(it.look for it in chosen)
+        scores = joined_scores(looks, [it.scores for it in chosen])
+    else:
+        planes = Planes(working_pixels(picture, settings.working_side))
+        regions, scores = search(planes, ())
+        looks = (Look(planes, regions),)
+    return NeuralMeasurement(picture, key, looks, networks, scores)
 
 
 def trace(measurement: NeuralMeasurement, settings: NeuralSettings) -> Tracing:
     regions, scores = measurement.regions, measurement.scores
-    linking = link_regions(regions, scores, measurement.planes.gray.size, settings)
+    linking = link_regions(regions, scores, measurement.area, settings, measurement.steps)
     traced = measurement.merger(linking.groups, settings.region_score)
-    features, line_scores = line_features(regions, scores, traced), np.zeros(len(traced.groups))
+    features = line_features(regions, scores, traced, measurement.steps)
+    line_scores = np.zeros(len(traced.groups))
     line_scores[list(traced.traces)] = measurement.networks.line_score.scores(features)
     return Tracing(
         linking,

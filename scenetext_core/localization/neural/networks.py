@@ -1,4 +1,4 @@
-"""The neural finder's four networks."""
+"""The neural finder's five networks."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +11,8 @@ from scenetext_core.networks import MODELS, Network
 @dataclass(frozen=True)
 class FinderNetworks:
     shape: DenseNetwork  # filters regions before their patches are cut
-    regions: Network  # scores regions and links
+    patches: Network  # describes each region by its own look, and scores it
+    regions: Network  # scores the likelier regions among their neighbors, and their links
     lines: Network  # traces a straightened line
     line_score: DenseNetwork
 
@@ -19,6 +20,7 @@ class FinderNetworks:
     def in_folder(cls, folder: Path) -> Self:
         return cls(
             DenseNetwork(folder / "shape.onnx"),
+            Network(folder / "patches.onnx"),
             Network(folder / "regions.onnx"),
             Network(folder / "lines.onnx"),
             DenseNetwork(folder / "line-score.onnx"),

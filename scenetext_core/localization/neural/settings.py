@@ -4,7 +4,7 @@ from typing import Self
 
 from scenetext_core.localization.cascade.settings import CASCADE, GRAPH, GroupTest, TableSettings
 from scenetext_core.localization.method import Changes
-from scenetext_core.localization.regions.settings import REGIONS
+from scenetext_core.localization.regions.settings import REGIONS, region_cap, working_side
 from scenetext_core.settings import Setting, number
 
 LINE_TEST = GroupTest("LS", "line score", ("strong_line_score",), ("weak_line_score",))
@@ -14,6 +14,8 @@ _UNLIKE_A_LINE = "its line looks too little like text to the network"
 
 # fmt: off
 class NeuralSettings(TableSettings):
+    working_side: int | None = working_side(unset="Let the picture choose its size")  # type: ignore[assignment]
+    region_cap: int = region_cap(is_open_ended=True)
     region_score: float = number(
         REGIONS, "Region score", "Least probability that a region is part of text. Lower it to keep more.",
         _SCORE, bound="least", failure="it looks too little like a letter to the network")

@@ -27,8 +27,8 @@ def stages(result: "NeuralLocalization") -> list[Stage]:
             "regions",
             "Region scores",
             kept,
-            f"Of {counted(len(result.regions), 'MSER')}, a small network on shape passes {scored:,} to a "
-            f"larger one that looks at each among its neighbors. {kept:,} score at least "
+            f"Of {counted(len(result.regions), 'MSER')}, a small network on shape passes {scored:,} to "
+            f"larger ones that look at each, alone and then among its neighbors. {kept:,} score at least "
             f"{settings.region_score:g} and pass the filter.",
             partial(views.selection_layers, result),
         ),

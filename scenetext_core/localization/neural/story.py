@@ -10,7 +10,7 @@ from scenetext_core.localization.accounts import Account, Move, Obstacle, Step, 
 from scenetext_core.localization.cascade import figures, links, verdicts
 from scenetext_core.localization.neural.features import SHAPE_NAMES, shape_features
 from scenetext_core.localization.neural.line_score import LINE_NAMES
-from scenetext_core.localization.neural.scores import LEAST_SCORE, LEAST_SHAPE_SCORE
+from scenetext_core.localization.neural.scores import LEAST_OWN_SCORE, LEAST_SCORE, LEAST_SHAPE_SCORE
 from scenetext_core.localization.regions.groups import partners, row_of
 from scenetext_core.localization.regions.story import Narrator
 from scenetext_core.localization.result import holds
@@ -26,7 +26,8 @@ class NeuralNarrator(Narrator["NeuralLocalization"]):
         measurement, filtered = self.result.measurement, super().region_account(region)
         own, score = measurement.scores.own[region], measurement.scores.region[region]
         if not score:
-            features = shape_features(measurement.regions)[region]
+            look, row = measurement.source(region)
+            features = shape_features(look.regions)[row]
             worst = measurement.networks.shape.weightiest(features, SHAPE_NAMES, against=True)
             sentence = (
                 f"The network on shape gives it {measurement.scores.shape[region]:.3f}, mostly because of "
@@ -42,6 +43,8 @@ class NeuralNarrator(Narrator["NeuralLocalization"]):
             else "lower that to"
         )
         sentence = f"By its own look the network scores it {own:.2f}, and its neighbors {sway} {score:.2f}."
+        if own < LEAST_OWN_SCORE:
+            sentence = f"By its own look the network scores it {own:.3f}, too low to ask its neighbors."
         step = Step("Region score", self.result.settings.passes("region_score", score), sentence)
         return Account(filtered.headline, (filtered.steps[0], step, *filtered.steps[1:]))
 

@@ -1,5 +1,7 @@
 """One pass of the line network along a path."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from scenetext_core.geometry import Array
@@ -7,7 +9,7 @@ from scenetext_core.localization.neural.scores import RegionScores
 from scenetext_core.localization.neural.strips import Window, window_around
 from scenetext_core.localization.neural.traces import Trace, floor_of, runs_of
 from scenetext_core.localization.regions.arcs import Arc
-from scenetext_core.localization.regions.planes import Planes
+from scenetext_core.localization.regions.looks import Look
 from scenetext_core.localization.regions.regions import Regions
 from scenetext_core.networks import Network
 from scenetext_core.odds import expit
@@ -18,8 +20,10 @@ SHORTEST_RUN = 3  # columns
 
 
 class Tracer:
-    def __init__(self, planes: Planes, regions: Regions, scores: RegionScores, network: Network) -> None:
-        self._planes, self._network = planes, network
+    def __init__(
+        self, looks: Sequence[Look], regions: Regions, scores: RegionScores, network: Network
+    ) -> None:
+        self._looks, self._network = looks, network
         sure = scores.region > SURE_LETTER
         self._centers, self._heights = scores.line_center[sure], scores.line_height[sure]
         self._corners = regions.corners[sure, ::2].copy().view(np.complex64)[..., 0]
@@ -28,7 +32,7 @@ class Tracer:
         """Follow the line along `arc`, and up to `reach` line heights past its ends."""
         window = window_around(arc, reach)
         along = window.columns
-        (answers,) = self._network(strips=window.strip(self._planes, is_light)[None])[0]
+        (answers,) = self._network(strips=window.strip(self._looks, is_light)[None])[0]
         in_line = expit(answers[:, 0] + SUPPORT * self._holds_letter(window))
         first, last = np.searchsorted(along, [arc.start, arc.end]).clip(0, len(along) - 1)
         runs = runs_of(in_line >= floor_of(in_line[first : last + 1]))

@@ -28,9 +28,13 @@ class Linking:
 
 
 def link_regions(
-    regions: Regions, scores: RegionScores, picture_area: int, settings: NeuralSettings
+    regions: Regions,
+    scores: RegionScores,
+    picture_area: float,
+    settings: NeuralSettings,
+    steps: Array | float = 1,
 ) -> Linking:
-    selection = select_regions(regions, picture_area, settings, "region_score", scores.region)
+    selection = select_regions(regions, picture_area, settings, "region_score", scores.region, steps=steps)
     among = selection.kept[scores.pairs].all(axis=1)
     is_likely = settings.passes("link_score", scores.link[among])
     graph = build_graph(regions, scores.pairs[among], settings, is_likely)

@@ -1,5 +1,6 @@
 """A picture's MSERs with their attributes (sections III-A and III-B)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Self
@@ -48,6 +49,12 @@ class Regions:
     def __getitem__(self, rows: Array) -> Self:
         return type(self)(**{name: values[rows] for name, values in self.arrays().items()})
 
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(
+            **{name: np.concatenate([getattr(it, name) for it in parts]) for name in parts[0].arrays()}
+        )
+
     def arrays(self) -> dict[str, Array]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
@@ -87,8 +94,9 @@ def find_regions(
         for is_light in (False, True):
             values = ~planes[plane] if is_light else planes[plane]
             stable = mser.stable_regions(values, delta, max_variation, min_contrast)
-            found.append(_described(stable, values, planes.half if plane else planes.pixels, plane, is_light))
-    regions = Regions(**{name: np.concatenate([part[name] for part in found]) for name in found[0]})
+            pixels = planes.half if plane else planes.pixels
+            found.append(Regions(**_described(stable, values, pixels, plane, is_light)))
+    regions = Regions.joined(found)
     return regions[~shapes.repeats_earlier_plane(regions.box, regions.plane)]
 
 

@@ -20,7 +20,7 @@ from scenetext_core.localization.regions.settings import RegionSettings
 from scenetext_core.localization.result import Localization, holds
 from scenetext_core.localization.views import Pick
 
-SLACK = 3  # working pixels by which a finger may miss
+SLACK = 3  # pixels of a region's look by which a finger may miss
 _LOOKED_AT = 40
 
 
@@ -80,11 +80,16 @@ class RegionLocalization(Localization):
         return [self.outlines[g].polygon if g in self.outlines else box for g, box in enumerate(boxes)]
 
     def stroke_mask(self) -> Array:
-        mask = np.zeros(self.measurement.planes.gray.shape, np.uint8)
-        for region in self.groups.order[self.is_text.repeat(self.groups.sizes)]:
-            left, top, right, bottom = self.regions.box[region].astype(int)
-            mask[top:bottom, left:right][self.measurement.mask(region)] = 255
-        return cv2.resize(mask, (self.picture.width, self.picture.height)) > 127
+        measurement, strokes = self.measurement, np.zeros((self.picture.height, self.picture.width), bool)
+        in_text = self.groups.order[self.is_text.repeat(self.groups.sizes)]
+        for place, look in enumerate(measurement.looks):
+            mask = np.zeros(look.planes.gray.shape, np.uint8)
+            for region in in_text[measurement.look_of[in_text] == place]:
+                left, top, right, bottom = look.regions.box[measurement.source(region)[1]].astype(int)
+                mask[top:bottom, left:right][measurement.mask(region)] = 255
+            left, top, right, bottom = (look.box * np.tile(self.scale, 2)).round().astype(int)
+            strokes[top:bottom, left:right] |= cv2.resize(mask, (right - left, bottom - top)) > 127
+        return strokes
 
     def line_holding(self, region: int) -> int | None:
         """The place in `lines` of the line that a region is part of."""
@@ -111,8 +116,8 @@ class RegionLocalization(Localization):
 
     def pick_of(self, region: int, neighbor: int | None = None) -> Pick:
         """A region, or its link to `neighbor`, with a spot on its ink."""
-        ink = np.argwhere(self.measurement.mask(region))
-        x, y = (ink[len(ink) // 2, ::-1] + self.regions.box[region, :2] + 0.5) * self.scale
+        ink, (look, row) = np.argwhere(self.measurement.mask(region)), self.measurement.source(region)
+        x, y = look.to_working(ink[len(ink) // 2, ::-1] + look.regions.box[row, :2] + 0.5) * self.scale
         return Pick(float(x), float(y), region, neighbor)
 
     def region_meant(self, pick: Pick) -> int | None:
@@ -122,8 +127,10 @@ class RegionLocalization(Localization):
         if (line := self.line_at(pick.x, pick.y)) is not None:
             return self.pick_in_line(line, pick.x, pick.y).region
         regions, spot = self.regions, np.array([pick.x, pick.y]) / self.scale
-        is_small = regions.size.prod(axis=1) < 0.1 * self.measurement.planes.gray.size
-        rows = np.flatnonzero(self._gaps(spot) <= SLACK + is_small * 0.15 * regions.minor)
+        is_small = regions.size.prod(axis=1) < 0.1 * self.measurement.area
+        rows = np.flatnonzero(
+            self._gaps(spot) <= SLACK * self.measurement.steps + is_small * 0.15 * regions.minor
+        )
         rows = rows[np.argsort(regions.area[rows], kind="stable")[:_LOOKED_AT]]
         is_on, promise = np.fromiter(self._are_on(rows, spot), bool), self.promise(rows)
         is_meant = is_on | (is_small[rows] & (promise > 0.5))
@@ -136,6 +143,7 @@ class RegionLocalization(Localization):
 
     def _are_on(self, regions: Array, spot: Array) -> Iterator[bool]:
         for region in regions.tolist():
-            x, y = (spot - self.regions.box[region, :2]).astype(int)
+            look, row = self.measurement.source(region)
+            x, y = (look.to_own(spot) - look.regions.box[row, :2]).astype(int)
             rows, columns = (slice(max(at - SLACK, 0), max(at + SLACK + 1, 0)) for at in (y, x))
             yield bool(self.measurement.mask(region)[rows, columns].any())

@@ -27,18 +27,20 @@ class Selection:
 
 def select_regions(
     regions: Regions,
-    picture_area: int,
+    picture_area: float,
     settings: RegionSettings,
     merit_name: str,
     merit: Array,
     compare: Callable[[Regions, Array], dict[str, Array]] | None = None,
+    steps: Array | float = 1,
 ) -> Selection:
     """Filter by polarity, size, shape and `merit` (least: the setting `merit_name`), then keep the best.
 
     Before the cap, `compare` is told which regions have passed, and gives the values for further limits.
+    `steps` are the working pixels to one of each region's own.
     """
     values = {
-        "min_area": regions.area,
+        "min_area": np.round(regions.area / steps**2),
         "max_area": 100 * regions.area / picture_area,
         "max_aspect": regions.major / regions.minor,
         merit_name: merit,

@@ -8,6 +8,7 @@ from scenetext_core.settings import choice, number
 REGIONS, OUTLINES = "Regions", "Outlines"
 _EAGERNESS = {"Strict": -2, "Careful": -1, "Balanced": 0, "Eager": 1, "Very eager": 2}
 _ODDS_A_STEP = 3
+USUAL_SIDE = 1024
 _TEXT_SIZES: dict[str, dict[str, float]] = {
     "Small print": {"working_side": 2, "region_cap": 3, "min_area": 0.5},
     "Usual": {"working_side": 1, "region_cap": 1, "min_area": 1},
@@ -16,10 +17,18 @@ _TEXT_SIZES: dict[str, dict[str, float]] = {
 
 
 # fmt: off
-def working_side() -> Any:
+def working_side(unset: str = "") -> Any:
     return number(
         REGIONS, "Working size", "The photo's longer side while it is searched. Raise it for small print in "
-        "a large photo; doubling it takes four times as long.", (256, 2560, 128), unit="px", remeasures=True)
+        "a large photo; doubling it takes four times as long.", (256, 2560, 128), unit="px", remeasures=True,
+        unset=unset)
+
+
+def region_cap(is_open_ended: bool = False) -> Any:
+    return number(
+        REGIONS, "Most regions", "Only this many regions go on, the best first. Raise it for a page of text.",
+        (10, 8000, 10), bound="most", failure="it ranks too low among the photo's regions",
+        is_open_ended=is_open_ended)
 
 
 def mser_delta() -> Any:
@@ -47,7 +56,7 @@ def margin() -> Any:
 
 
 class RegionSettings(LocalizationSettings):
-    """Sizes in pixels are those of the working picture."""
+    """Sizes in pixels are those of the picture as it is searched."""
 
     working_side: int = working_side()
     color_planes: str = choice(
@@ -65,17 +74,17 @@ class RegionSettings(LocalizationSettings):
     max_aspect: float = number(
         REGIONS, "Longest shape", "Most that a region's length may be of its width. Raise it for I, l and "
         "joined scripts.", (1, 60, 0.5), unit="×", bound="most", failure="it is too long for its width")
-    region_cap: int = number(
-        REGIONS, "Most regions", "Only this many regions go on, the best first. Raise it for a page of text.",
-        (10, 8000, 10), bound="most", failure="it ranks too low among the photo's regions")
+    region_cap: int = region_cap()
     margin: float = margin()
     # fmt: on
 
     def shortcuts(self) -> dict[str, dict[str, Changes]]:
-        sizes = {
-            caption: {name: int(self._within(name, getattr(self, name) * by)) for name, by in factors.items()}
+        usual = dict(self) | {"working_side": self.working_side or USUAL_SIDE}
+        sizes: dict[str, Changes] = {
+            caption: {name: int(self._within(name, usual[name] * by)) for name, by in factors.items()}
             for caption, factors in _TEXT_SIZES.items()
         }
+        sizes["Usual"]["working_side"] = self.working_side
         eagerness = {caption: self._more_eager(steps) for caption, steps in _EAGERNESS.items()}
         return {"How eager": eagerness, "Text size": sizes}
 

@@ -1,5 +1,8 @@
 """The attributes of one region (section III-B of the MSER paper), measured along its boundary."""
 
+# Numba treats Python's and NumPy's numbers alike.
+# mypy: disable-error-code="return-value"
+
 import math
 
 import numpy as np
@@ -56,8 +59,8 @@ def trace_boundary(rank: Array, start: int, stop: int, first_x: int, first_y: in
     x, y, heading, length, first_heading = first_x, first_y, 7, 0, -1
     while True:
         for turn in range(8):
-            trial = (heading + 7 - heading % 2 + turn) % 8
-            if start <= rank[y + 1 + _STEP_Y[trial], x + 1 + _STEP_X[trial]] < stop:
+            trial = (heading + 7 - (heading & 1) + turn) & 7
+            if start <= rank[np.uint64(y + 1 + _STEP_Y[trial]), np.uint64(x + 1 + _STEP_X[trial])] < stop:
                 break
         if x == first_x and y == first_y and trial == first_heading:
             return path[:length]
@@ -99,7 +102,8 @@ def stroke_rays(rank: Array, start: int, stop: int, plane: Array, boundary: Arra
     count = min(MAX_RAYS, len(boundary))
     rays, found = np.empty((count, 5)), 0
     for k in range(count):
-        x, y = boundary[k * len(boundary) // count, 0], boundary[k * len(boundary) // count, 1]
+        at = np.uint32(k * len(boundary)) // np.uint32(count)
+        x, y = boundary[at, 0], boundary[at, 1]
         west, east, north, south = max(x - 1, 0), min(x + 1, width - 1), max(y - 1, 0), min(y + 1, height - 1)
         falling = np.int64(plane[north, west]) - np.int64(plane[south, east])
         rising = np.int64(plane[south, west]) - np.int64(plane[north, east])
@@ -110,7 +114,7 @@ def stroke_rays(rank: Array, start: int, stop: int, plane: Array, boundary: Arra
             continue
         dx, dy = slope_x / norm, slope_y / norm
         for length in range(1, height + width):
-            if not start <= rank[int(y + 1.5 + length * dy), int(x + 1.5 + length * dx)] < stop:
+            if not start <= rank[np.uint32(y + 1.5 + length * dy), np.uint32(x + 1.5 + length * dx)] < stop:
                 break
         ray = rays[found]
         ray[0], ray[1], ray[2], ray[3], ray[4] = x + 0.5 - dx / 2, y + 0.5 - dy / 2, dx, dy, length
@@ -136,11 +140,19 @@ def signature_powers(boundary: Array, center_x: float, center_y: float) -> tuple
     return roughness / count, jitter / count
 
 
+@njit(forceinline=True)
+def _place(position: int, width: int) -> tuple[int, int]:
+    """Its column and row. Unsigned numbers divide several times as fast."""
+    row = np.int64(np.uint32(position) // np.uint32(width))
+    return position - row * width, row
+
+
 @njit(nogil=True)
 def _centroid(positions: Array, width: int) -> tuple[float, float]:
     sum_x = sum_y = count = 0
     for k in range(0, len(positions), 1 + len(positions) // 2048):
-        sum_x, sum_y, count = sum_x + positions[k] % width, sum_y + positions[k] // width, count + 1
+        x, y = _place(positions[k], width)
+        sum_x, sum_y, count = sum_x + x, sum_y + y, count + 1
     return sum_x / count - 0.5, sum_y / count - 0.5
 
 
@@ -185,9 +197,10 @@ def _stroke_width(rays: Array, longest: float) -> tuple[float, float]:
 def _median_color(positions: Array, width: int, pixels: Array, out: Array) -> None:
     counts, total = np.zeros((3, 256), np.int32), 0
     for k in range(0, len(positions), 1 + len(positions) // MAX_SAMPLES):
+        x, y = _place(positions[k], width)
         total += 1
         for channel in range(3):
-            counts[channel, pixels[positions[k] // width - 1, positions[k] % width - 1, channel]] += 1
+            counts[channel, pixels[np.uint64(y - 1), np.uint64(x - 1), channel]] += 1
     for channel in range(3):
         value, reached = 0, counts[channel, 0]
         while 2 * reached < total:

@@ -57,8 +57,14 @@ class Narrator(ABC, Generic[R]):
         result, regions = self.result, self.result.regions
         tone = "light" if regions.is_light[region] else "dark"
         kind = f"{PLANE_NAMES[regions.plane[region]]} color" if regions.plane[region] else tone
-        size = f"{regions.area[region]:,.0f} pixels, with strokes {regions.stroke[region]:.1f} wide"
-        steps, headline = [Step("Region", True, f"This is a {kind} region of {size}.")], ""
+        first, (look, row) = result.measurement.looks[0], result.measurement.source(region)
+        size = f"{look.regions.area[row]:,.0f} pixels, with strokes {look.regions.stroke[row]:.1f} wide"
+        sentence = f"This is a {kind} region of {size}."
+        if look is not first:
+            sentence += (
+                f" Small text seemed likely here, so it was seen {first.step / look.step:.2g} times as close."
+            )
+        steps, headline = [Step("Region", True, sentence)], ""
         if result.selection.dropped_by[region] == "polarity":
             headline = f"It is {tone}, and only {result.settings.polarity} text is looked for."
             steps.append(Step("Region", False, f"It was dropped for being {tone}.", ("polarity",)))

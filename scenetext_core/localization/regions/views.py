@@ -17,12 +17,13 @@ _BOX_CORNERS = [[0, 1], [2, 1], [2, 3], [0, 3]]
 
 
 def region_values(result: RegionLocalization, wanted: Array) -> dict[str, Array]:
-    regions, described = result.regions, result.settings.described()
+    """Sizes are in pixels of the look that found each region."""
+    regions, steps, described = result.regions, result.measurement.steps, result.settings.described()
     columns = {
-        "Area, px": regions.area,
-        "Length, px": regions.major,
-        "Width, px": regions.minor,
-        "Stroke width, px": regions.stroke,
+        "Area, px": regions.area / steps**2,
+        "Length, px": regions.major / steps,
+        "Width, px": regions.minor / steps,
+        "Stroke width, px": regions.stroke / steps,
         "Extent": regions.extent,
         "Solidity": regions.solidity,
         "Holes": regions.holes,
@@ -77,7 +78,15 @@ def selection_layers(result: RegionLocalization) -> list[Shapes]:
         Shapes("Dropped", "faint", boxes, values=reasons, scale=result.scale, visible=False, pick=pick),
         region_shapes(result, "Dark regions", "dark", np.flatnonzero(kept & ~is_light)),
         region_shapes(result, "Light regions", "light", np.flatnonzero(kept & is_light)),
+        *([_closer_looks(result)] if len(result.measurement.looks) > 1 else []),
     ]
+
+
+def _closer_looks(result: RegionLocalization) -> Shapes:
+    first, *closer = result.measurement.looks
+    zooms = {"Times as close": [round(first.step / look.step, 1) for look in closer]}
+    boxes = np.array([look.box for look in closer])[:, _BOX_CORNERS]
+    return Shapes("Closer looks", "accent", boxes, values=zooms, scale=result.scale)
 
 
 def node_shapes(result: RegionLocalization, links: Array) -> Shapes:
@@ -136,22 +145,24 @@ def close_up(result: RegionLocalization, regions: Array, layers: list[Shapes]) -
 
 
 def region_figure(result: RegionLocalization, region: int) -> Figure:
-    regions, planes, scale = result.regions, result.measurement.planes, result.scale
-    step, plane = 2 if regions.plane[region] else 1, planes[regions.plane[region]]
-    left, top, right, bottom = (regions.box[region] / step).astype(int)
+    regions, scale, (look, row) = result.regions, result.scale, result.measurement.source(region)
+    step, plane = 2 if regions.plane[region] else 1, look.planes[regions.plane[region]]
+    left, top, right, bottom = (look.regions.box[row] / step).astype(int)
     rank = np.full(np.add(plane.shape, 2), -1, np.int32)
     rank[top + 1 : bottom + 1, left + 1 : right + 1][result.measurement.mask(region)[::step, ::step]] = 0
-    path = np.empty((2 * int(regions.area[region]) + 8, 2), np.int32)
+    path = np.empty((2 * int(look.regions.area[row]) + 8, 2), np.int32)
     start, stop = cast(Array, np.arange(2, dtype=np.int32))  # as the kernels are compiled
     boundary = shapes.trace_boundary(rank, start, stop, *regions.seed[region].tolist(), path)
     rays = shapes.stroke_rays(rank, start, stop, ~plane if regions.is_light[region] else plane, boundary)
-    ray_ends = step * np.stack([rays[:, :2], rays[:, :2] + rays[:, 2:4] * rays[:, 4:]], axis=1)
+    ray_ends = look.to_working(
+        step * np.stack([rays[:, :2], rays[:, :2] + rays[:, 2:4] * rays[:, 4:]], axis=1)
+    )
 
     turn = np.exp(1j * regions.angle[region])
     hull = step * shapes.convex_hull(boundary) @ np.array([1, 1j]) / turn
     major = hull[[hull.real.argmin(), hull.real.argmax()]]
     minor = major.real.mean() + 1j * np.array([hull.imag.min(), hull.imag.max()])
-    axes = (np.array([major, minor]) * turn)[..., None].view(float)
+    axes = look.to_working((np.array([major, minor]) * turn)[..., None].view(float))
     layers = [
         Shapes("Stroke rays", "dark", ray_ends, "line", {"Width, px": step * rays[:, 4]}, scale),
         Shapes("Axes", "accent", axes, "line", {"Axis": ["major", "minor"]}, scale),
@@ -162,7 +173,7 @@ def region_figure(result: RegionLocalization, region: int) -> Figure:
         "The region",
         "The region's five points, axes and stroke rays",
         **close_up(result, np.array([region]), layers),
-        caption="Measured on the working picture",
+        caption="Measured at the size at which it was found",
         rows=[{"Attribute": name, "Value": written(column[0])} for name, column in values.items()],
     )
 

@@ -2,6 +2,8 @@
 
 import json
 import warnings
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,15 +17,21 @@ from scenetext_training.export import export
 
 
 class FittedDense(nn.Module):
-    """One hidden layer, fitted to `features` as it is made."""
+    """Hidden layers of these sizes, fitted to `features` as it is made."""
 
     def __init__(
-        self, features: Array, is_text: Array, weights: Array, hidden: int, epochs: int, decay: float = 0.01
+        self,
+        features: Array,
+        is_text: Array,
+        weights: Array,
+        hidden: Sequence[int],
+        epochs: int,
+        decay: float = 0.01,
     ) -> None:
         super().__init__()
         self.typical, self.spread, self.shift = features.mean(axis=0), features.std(axis=0) + 1e-3, 0.0
         self.classifier = MLPClassifier(
-            [hidden],
+            hidden,
             alpha=decay,
             batch_size=min(256, len(features)),
             learning_rate_init=0.002,
@@ -36,10 +44,12 @@ class FittedDense(nn.Module):
             self.classifier.fit((features - self.typical) / self.spread, is_text, sample_weight=shares)
 
     def forward(self, features: Tensor) -> Tensor:
-        arrays = (self.typical, self.spread, *self.classifier.coefs_, *self.classifier.intercepts_)
-        typical, spread, first, second, bias, last_bias = (torch.tensor(it).float() for it in arrays)
-        hidden = torch.relu((features - typical) / spread @ first + bias)
-        return (hidden @ second + last_bias + self.shift).flatten()
+        tensor = partial(torch.tensor, dtype=torch.float32)
+        state = (features - tensor(self.typical)) / tensor(self.spread)
+        layers = zip(self.classifier.coefs_, self.classifier.intercepts_, strict=True)
+        for depth, (weights, bias) in enumerate(layers):
+            state = (torch.relu(state) if depth else state) @ tensor(weights) + tensor(bias)
+        return (state + self.shift).flatten()
 
     def write(self, path: Path, shift: float = 0.0) -> None:
         """`shift` is added to the logits."""

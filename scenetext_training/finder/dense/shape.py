@@ -5,11 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from scenetext_core.localization.neural.features import shape_features
-from scenetext_core.localization.regions.measurement import regions_in
-from scenetext_core.localization.regions.planes import Planes
 from scenetext_training.finder.dense.fit import FittedDense
 from scenetext_training.finder.pictures import Example
-from scenetext_training.finder.presets import TUNED
 from scenetext_training.finder.regions.truth import TEXT, UNSURE, region_truth
 
 
@@ -17,7 +14,7 @@ def fit_shape(examples: Iterable[Example]) -> FittedDense:
     """Every word weighs about the same, so that a lone large character counts as much as small print."""
     features, labels, weights = [], [], []
     for example in examples:
-        regions = regions_in(Planes(example.pixels), TUNED)
+        regions = example.regions
         truth = region_truth(regions, example.truth)
         is_text, is_known = truth.kind == TEXT, truth.kind != UNSURE
         need = truth.share.clip(0, 1) ** 2 * is_text + 1e-6
@@ -26,5 +23,5 @@ def fit_shape(examples: Iterable[Example]) -> FittedDense:
         labels.append(is_text[is_known])
         weights.append(np.where(is_text, 0.5 + 8 * of_word, 1)[is_known])
     return FittedDense(
-        np.concatenate(features), np.concatenate(labels), np.concatenate(weights), hidden=64, epochs=10
+        np.concatenate(features), np.concatenate(labels), np.concatenate(weights), hidden=(64, 32), epochs=8
     )

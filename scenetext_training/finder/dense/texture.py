@@ -54,4 +54,4 @@ def fit_texture(examples: Iterable[Example], recipe: TextureRecipe) -> FittedDen
     samples = [texture_samples(example, recipe, rng) for example in examples]
     features = np.concatenate([it.features for it in samples])
     is_text = np.concatenate([it.is_text for it in samples])
-    return FittedDense(features, is_text, np.ones(len(is_text)), hidden=96, epochs=14, decay=0.1)
+    return FittedDense(features, is_text, np.ones(len(is_text)), hidden=[96], epochs=14, decay=0.1)

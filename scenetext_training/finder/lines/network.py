@@ -33,11 +33,16 @@ class LineNetwork(nn.Module):
         pixels = strips.permute(0, 3, 1, 2).float() / 255
         # Light changes along a line, so each column is set against the few line heights round it.
         band = pixels[:, :, 7:25]
-        mean, square = (_nearby(values.mean(dim=2, keepdim=True)) for values in (band, band * band))
-        spread = torch.sqrt((square - mean * mean).mean(dim=1, keepdim=True).clamp(min=0) + 4e-4)
-        state = self.along(self.encoder((pixels - mean) / spread))
-        return self.head(state)[:, :, 0].transpose(1, 2).reshape(strips.shape[0], -1, 4)
+        square = (band * band).mean(dim=(1, 2), keepdim=True)
+        sums = _nearby(torch.cat([band.mean(dim=2, keepdim=True), square, torch.ones_like(square)], dim=1))
+        mean, square = sums[:, :3] / sums[:, 4:], sums[:, 3:4] / sums[:, 4:]
+        spread = torch.sqrt((square - (mean * mean).mean(dim=1, keepdim=True)).clamp(min=0) + 4e-4)
+        with torch.autocast("cpu", torch.bfloat16, enabled=self.training):
+            state = self.along(self.encoder((pixels - mean) / spread))
+        return self.head(state.float())[:, :, 0].transpose(1, 2).reshape(strips.shape[0], -1, 4)
 
 
 def _nearby(values: Tensor) -> Tensor:
-    return nn.functional.avg_pool2d(values, (1, 41), stride=1, padding=(0, 20), count_include_pad=False)
+    """Sums over 41 columns. ONNX Runtime's own pooling took a third of the network's time."""
+    totals = nn.functional.pad(values, (21, 20)).cumsum(dim=3)
+    return totals[..., 41:] - totals[..., :-41]

@@ -11,11 +11,10 @@ from scenetext_core.localization.neural.scores import score_regions
 from scenetext_core.localization.neural.strips import LINE_ROWS, Window
 from scenetext_core.localization.neural.voting import first_guess, is_light, link_regions
 from scenetext_core.localization.regions.arcs import Arc, fit_arc
-from scenetext_core.localization.regions.measurement import regions_in
+from scenetext_core.localization.regions.looks import Look
 from scenetext_core.localization.regions.planes import Planes
 from scenetext_training.finder.lines.truth import line_truth
-from scenetext_training.finder.pictures import Example
-from scenetext_training.finder.presets import TUNED
+from scenetext_training.finder.pictures import TUNED, Example
 from scenetext_training.finder.regions.truth import TEXT, region_truth
 
 WIDTH = 112
@@ -34,13 +33,13 @@ class LineSample:
 
 def line_sample(example: Example, networks: FinderNetworks, rng: np.random.Generator) -> LineSample:
     planes = Planes(example.pixels)
-    strips, answers = [], []
+    looks, strips, answers = [Look(planes, example.regions)], [], []
     for arc, light in _paths(example, planes, networks, rng):
         span = WIDTH * arc.height / LINE_ROWS
         slack = min(0.3 * span, 0.1 * (arc.end - arc.start))
         middle = rng.uniform(arc.start + slack, arc.end - slack) + rng.uniform(-0.2, 0.2) * span
         window = Window(arc, middle - span / 2, WIDTH)
-        strips.append(window.strip(planes, light))
+        strips.append(window.strip(looks, light))
         answers.append(line_truth(window, example.truth, planes.pixels.shape))
     return LineSample(example.source, np.array(strips, np.uint8), np.array(answers, np.float16))
 
@@ -49,7 +48,7 @@ def _paths(
     example: Example, planes: Planes, networks: FinderNetworks, rng: np.random.Generator
 ) -> Iterator[tuple[Arc, bool]]:
     settings = TUNED.changed({"region_score": DOUBTFUL})
-    regions = regions_in(planes, settings)
+    regions = example.regions
     scores = score_regions(planes, regions, networks)
     groups = link_regions(regions, scores, planes.gray.size, settings).groups
     evidence = np.minimum(groups.mean(scores.region) * groups.sizes, 0.5) * rng.uniform(0.2, 1, len(groups))

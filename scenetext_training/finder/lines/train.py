@@ -1,4 +1,4 @@
-"""Trains the line network."""
+"""Trains the line network. It goes on from the file that it will replace, if there is one."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -10,19 +10,22 @@ from torch.nn.functional import smooth_l1_loss
 
 from scenetext_core.geometry import Array
 from scenetext_core.localization.neural.strips import COLUMN
-from scenetext_training.export import export
+from scenetext_training.export import export, load_exported
 from scenetext_training.finder.lines.network import LineNetwork
 from scenetext_training.finder.lines.samples import WIDTH, LineSample
 from scenetext_training.job import Job
 from scenetext_training.loop import Losses, Schedule, train, weighted_mean
 
-STEPS = 10000
+STEPS = 14000
+RATE = 0.0025
 BATCH = 48
 
 
 def train_lines(job: Job, samples: Iterable[LineSample]) -> None:
     torch.manual_seed(0)
     network = LineNetwork()
+    if (path := job.out / "lines.onnx").exists():
+        load_exported(network, path)
     rows = [row for sample in samples for row in zip(sample.strips, sample.answers, strict=True)]
 
     def losses(seed: int) -> Iterator[Losses]:
@@ -30,9 +33,9 @@ def train_lines(job: Job, samples: Iterable[LineSample]) -> None:
         while True:
             yield _losses(network, *_batch(rows, rng))
 
-    train(network, losses, Schedule(job.scaled(STEPS)), job.checkpoint("lines"))
+    train(network, losses, Schedule(job.scaled(STEPS), RATE, RATE), job.checkpoint("lines"))
     example = torch.from_numpy(rows[0][0][None])
-    export(network, job.out / "lines.onnx", {"strips": example}, ["columns"], free_axes=[2])
+    export(network, path, {"strips": example}, ["columns"], free_axes=[2], is_resumable=True)
 
 
 def _batch(rows: Sequence[tuple[Array, Array]], rng: np.random.Generator) -> tuple[Tensor, Tensor]:

@@ -55,7 +55,7 @@ def line_truth(window: Window, truth: Truth, shape: tuple[int, ...]) -> Array:
         )[sure]
         spans[word] = along[0], along[-1], fit
 
-    for first, second, is_sure in truth.follows:
+    for first, second, is_sure, is_spaced in truth.follows:
         if first in spans and second in spans:
             (_, end, fit), (start, _, next_fit) = sorted(
                 (spans[first], spans[second]), key=lambda span: span[0]
@@ -63,7 +63,9 @@ def line_truth(window: Window, truth: Truth, shape: tuple[int, ...]) -> Array:
             depth = (max(start - end, 1.5 * pitch) / 2 - np.abs(columns - (start + end) / 2)) / pitch + 0.5
             between, worst = depth > -0.5, np.maximum(fit, next_fit)
             answers[between & (worst < 1.3), IN_LINE] = np.nan
-            answers[between & (worst <= 1), IN_GAP] = depth[between & (worst <= 1)].clip(0, 1)
+            answers[between & (worst <= 1), IN_GAP] = (
+                depth[between & (worst <= 1)].clip(0, 1) if is_spaced else np.nan
+            )
             answers[between & (worst <= 1) & is_sure, IN_LINE] = 1
     answers[(axis.real < 0) | (axis.imag < 0) | (axis.real > shape[1]) | (axis.imag > shape[0])] = (
         0,

@@ -1,4 +1,4 @@
-"""The region network's layers."""
+"""The layers of the patch network and the region network, which are trained as one."""
 
 import torch
 from torch import Tensor, nn
@@ -7,16 +7,13 @@ from scenetext_core.localization.neural.features import PAIR_FEATURES, SHAPE_NAM
 from scenetext_training.layers import convolution, two_layers
 
 POSE = 5
+WIDTH = 64  # of a region's state
 
 
-class RegionNetwork(nn.Module):
-    """Encodes each region's patch and shape, then passes messages between neighbors for three rounds.
+class PatchNetwork(nn.Module):
+    """From a region's patch and shape, gives a state and a verdict: a text logit, then its line's pose."""
 
-    Gives each region's prediction (a text logit, then its line's pose) before the rounds and after each,
-    and each pair's link logit.
-    """
-
-    def __init__(self, width: int = 64, pair_width: int = 32) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.encoder = nn.Sequential(
             convolution(3, 16, 4, stride=2),
@@ -24,28 +21,44 @@ class RegionNetwork(nn.Module):
             convolution(32, 48, 3, stride=2),
             convolution(48, 48, 3),
         )
-        self.join = two_layers(48 * 16 + len(SHAPE_NAMES), 96, width)
+        self.join = two_layers(48 * 16 + len(SHAPE_NAMES), 96, WIDTH)
+        self.norm = nn.LayerNorm(WIDTH)
+        self.head = nn.Linear(WIDTH, 1 + POSE)
+
+    def forward(self, patches: Tensor, shapes: Tensor) -> tuple[Tensor, Tensor]:
+        with torch.autocast("cpu", torch.bfloat16, enabled=self.training):
+            encoded = self.encoder(patches.permute(0, 3, 1, 2).float() * (1 / 64) - 2)
+        encoded = encoded.permute(0, 2, 3, 1).flatten(1).float()
+        states = self.norm(self.join(torch.cat([encoded, shapes], dim=1)))
+        return states, self.head(states)
+
+
+class RegionNetwork(nn.Module):
+    """Passes messages between neighbors for three rounds.
+
+    Gives each region's verdict after each round, and each pair's link logit.
+    """
+
+    def __init__(self, pair_width: int = 32) -> None:
+        super().__init__()
         self.describe_pair = two_layers(PAIR_FEATURES, pair_width, pair_width)
-        self.rounds = nn.ModuleList(_Round(width, pair_width) for _ in range(3))
-        self.heads = nn.ModuleList(nn.Linear(width, 1 + POSE) for _ in range(4))
-        self.norm = nn.LayerNorm(width)
+        self.rounds = nn.ModuleList(_Round(WIDTH, pair_width) for _ in range(3))
+        self.heads = nn.ModuleList(nn.Linear(WIDTH, 1 + POSE) for _ in self.rounds)
         self.link = two_layers(pair_width, pair_width, 1)
 
     def forward(
-        self, patches: Tensor, shapes: Tensor, neighbors: Tensor, pairs: Tensor
+        self, states: Tensor, verdicts: Tensor, neighbors: Tensor, pairs: Tensor
     ) -> tuple[Tensor, Tensor]:
-        encoded = self.encoder((patches.permute(0, 3, 1, 2).float() - 128) / 64)
-        state = self.norm(self.join(torch.cat([encoded.permute(0, 2, 3, 1).flatten(1), shapes], dim=1)))
         is_real = (pairs[..., 2:3] > 0).float()
         pair_state = self.describe_pair(
             torch.cat([torch.tanh(pairs[..., :3] / 3) * 2, pairs[..., 3:]], dim=2)
         )
-        predictions = [self.heads[0](state)]
-        for exchange, head in zip(self.rounds, self.heads[1:], strict=True):
-            agreement = _agreement(predictions[-1].detach(), neighbors, pairs)
-            state, pair_state = exchange(state, pair_state, agreement, neighbors, is_real)
-            predictions.append(head(state))
-        return torch.stack(predictions), self.link(pair_state)[..., 0]
+        by_round = [verdicts]
+        for exchange, head in zip(self.rounds, self.heads, strict=True):
+            agreement = _agreement(by_round[-1].detach(), neighbors, pairs)
+            states, pair_state = exchange(states, pair_state, agreement, neighbors, is_real)
+            by_round.append(head(states))
+        return torch.stack(by_round[1:]), self.link(pair_state)[..., 0]
 
 
 def _agreement(prediction: Tensor, neighbors: Tensor, pairs: Tensor) -> Tensor:

@@ -5,32 +5,53 @@ from dataclasses import dataclass
 import numpy as np
 
 from scenetext_core.geometry import Array
-from scenetext_core.localization.neural.features import shape_features
+from scenetext_core.localization.neural.features import (
+    NEIGHBORS,
+    PAIR_FEATURES,
+    neighbor_features,
+    shape_features,
+)
 from scenetext_core.localization.neural.networks import FinderNetworks
-from scenetext_core.localization.neural.scores import network_inputs, shape_filter
-from scenetext_core.localization.regions.measurement import regions_in
+from scenetext_core.localization.neural.patches import region_patches
+from scenetext_core.localization.neural.scores import LEAST_OWN_SCORE, own_looks, shape_filter
 from scenetext_core.localization.regions.planes import Planes
+from scenetext_core.odds import logit
 from scenetext_training.finder.pictures import Example
-from scenetext_training.finder.presets import TUNED
 from scenetext_training.finder.regions.truth import CLUTTER, TEXT, UNSURE, region_truth
+
+THINNING = 5  # of this many pieces of plain clutter, one stands for all
 
 
 @dataclass(frozen=True, eq=False)
 class RegionSample:
-    """One picture's network inputs and right answers, a row for each region that the shape network passed."""
+    """One picture's network inputs and right answers, for regions that the shape network passed."""
 
     source: str
     centers: Array
     rows: dict[str, Array]
 
 
-def region_sample(example: Example, networks: FinderNetworks) -> RegionSample:
+def region_sample(example: Example, networks: FinderNetworks, rng: np.random.Generator) -> RegionSample:
+    """The present patch network, if there is one, chooses the regions that get neighbors."""
     planes = Planes(example.pixels)
-    regions = regions_in(planes, TUNED)
+    regions = example.regions
     features, truth = shape_features(regions), region_truth(regions, example.truth)
     passed = shape_filter(networks.shape.scores(features))
-    rows = network_inputs(planes, regions[passed], features[passed])
-    kind, word, neighbors = truth.kind[passed], truth.word[passed], rows["neighbors"]
+    is_likely = np.ones(len(passed), bool)
+    if len(passed) and networks.patches.path.exists():
+        logits = own_looks(planes, regions[passed], features[passed], networks.patches)[1][:, 0]
+        is_likely = logits >= logit(LEAST_OWN_SCORE) + rng.normal(0, 0.5)
+    is_text = truth.kind[passed] == TEXT
+    is_likely |= is_text & (rng.random(len(passed)) < 0.5)  # what is missed now, and may not be later
+    is_kept = is_likely | is_text | (rng.random(len(passed)) < 1 / THINNING)
+    passed, is_likely = passed[is_kept], is_likely[is_kept]
+    likely = np.flatnonzero(is_likely)
+    neighbors = np.arange(len(passed)).repeat(NEIGHBORS).reshape(-1, NEIGHBORS)
+    pairs = np.zeros((len(passed), NEIGHBORS, PAIR_FEATURES), np.float16)
+    chosen, pairs[likely] = neighbor_features(regions[passed[likely]])
+    neighbors[likely] = likely[chosen]
+
+    kind, word = truth.kind[passed], truth.word[passed]
     sure, possible = (np.append(example.truth.line_numbers(surely), -1)[word] for surely in (True, False))
     in_words = (word >= 0)[:, None] & (word >= 0)[neighbors]
     is_clutter = kind == CLUTTER
@@ -46,8 +67,9 @@ def region_sample(example: Example, networks: FinderNetworks) -> RegionSample:
     )
     # Small print has many regions to a picture, and would otherwise drown the signs.
     weight = np.where(kind == TEXT, np.clip(4 / np.sqrt(np.bincount(word + 1)[word + 1]), 0.4, 2), is_clutter)
+    weight *= np.where(is_clutter & ~is_likely, THINNING, 1)
     answers = {"kind": kind, "pose": truth.pose[passed], "link": link, "weight": weight, "posed": word >= 0}
-    rows |= {name: values.astype(np.float16) for name, values in (answers | {"pairs": rows["pairs"]}).items()}
-    return RegionSample(
-        example.source, regions.centroid[passed], rows | {"neighbors": neighbors.astype(np.int16)}
-    )
+    rows = {name: values.astype(np.float16) for name, values in answers.items()}
+    rows |= {"patches": region_patches(planes, regions[passed]), "shapes": features[passed], "pairs": pairs}
+    rows |= {"neighbors": neighbors.astype(np.int16), "is_likely": is_likely}
+    return RegionSample(example.source, regions.centroid[passed], rows)

@@ -1,41 +1,59 @@
-"""Trains the region network."""
+"""Trains the patch and region networks. They go on from the files that they replace, if there are any."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 from torch.nn.functional import smooth_l1_loss
 
 from scenetext_core.geometry import Array
-from scenetext_training.export import export
-from scenetext_training.finder.regions.network import RegionNetwork
+from scenetext_training.export import export, load_exported
+from scenetext_training.finder.regions.network import PatchNetwork, RegionNetwork
 from scenetext_training.finder.regions.samples import RegionSample
 from scenetext_training.finder.regions.truth import CLUTTER, TEXT, UNSURE
 from scenetext_training.job import Job
 from scenetext_training.loop import Losses, Schedule, train, weighted_mean
 
-STEPS = 11000
-BATCH = 640  # regions
-PIECE = 160  # regions from one picture, so that a batch holds several
-INPUTS = ("patches", "shapes", "neighbors", "pairs")
+STEPS = 16000
+RATE = 0.0025
+BATCH = 512  # regions
+PIECE = 96  # regions from one picture, so that a batch holds several
 ROUND_WEIGHTS = torch.tensor([0.5, 0.25, 0.25, 1.0])
 
 
 def train_regions(job: Job, source: Iterable[RegionSample]) -> None:
     torch.manual_seed(0)
-    network, samples = RegionNetwork(), [sample for sample in source if len(sample.centers)]
-    odds = np.sqrt([min(len(sample.centers), 4 * PIECE) + 60 for sample in samples]).cumsum()
+    network = nn.ModuleDict({"patches": PatchNetwork(), "regions": RegionNetwork()})
+    samples = [sample for sample in source if len(sample.centers)]
+    for name, part in network.items():
+        if (job.out / f"{name}.onnx").exists():
+            load_exported(part, job.out / f"{name}.onnx")
+    odds = np.sqrt([min(len(sample.centers), 4 * PIECE) + 20 for sample in samples]).cumsum()
 
     def losses(seed: int) -> Iterator[Losses]:
         rng = np.random.default_rng(seed)
         while True:
             yield _losses(network, _batch(samples, odds, rng))
 
-    train(network, losses, Schedule(job.scaled(STEPS)), job.checkpoint("regions"))
+    train(network, losses, Schedule(job.scaled(STEPS), RATE, RATE), job.checkpoint("regions"))
     example = _batch(samples, odds, np.random.default_rng(0))
-    export(network, job.out / "regions.onnx", {name: example[name] for name in INPUTS}, ["regions", "links"])
+    write_networks(network, job.out, example)
+
+
+def write_networks(network: nn.ModuleDict, folder: Path, example: dict[str, Tensor]) -> None:
+    inputs = {name: example[name] for name in ("patches", "shapes")}
+    export(network["patches"], folder / "patches.onnx", inputs, ["states", "verdicts"], is_resumable=True)
+    states, verdicts = (part.detach() for part in network["patches"](**inputs))
+    inputs = {
+        "states": states,
+        "verdicts": verdicts,
+        "neighbors": example["neighbors"],
+        "pairs": example["pairs"],
+    }
+    export(network["regions"], folder / "regions.onnx", inputs, ["rounds", "links"], is_resumable=True)
 
 
 def _batch(samples: Sequence[RegionSample], odds: Array, rng: np.random.Generator) -> dict[str, Tensor]:
@@ -64,8 +82,12 @@ def _mirrored(piece: dict[str, Array]) -> dict[str, Array]:
     return piece
 
 
-def _losses(network: RegionNetwork, batch: dict[str, Tensor]) -> Losses:
-    predictions, links = network(*(batch[name] for name in INPUTS))
+def _losses(network: nn.ModuleDict, batch: dict[str, Tensor]) -> Losses:
+    states, verdicts = network["patches"](batch["patches"], batch["shapes"])
+    rounds, links = network["regions"](states, verdicts, batch["neighbors"], batch["pairs"])
+    predictions = torch.cat(
+        [verdicts[None], torch.where(batch["is_likely"][:, None], rounds, verdicts.detach())]
+    )
     is_text = (batch["kind"] == TEXT).float().expand(len(predictions), -1)
     text = cross_entropy(predictions[..., 0], is_text, reduction="none")
     error = predictions[..., 1:] - batch["pose"]
