@@ -5,6 +5,7 @@ import shapely
 
 from scenetext_core.datasets import fonts
 from scenetext_core.datasets.rendering.canvas import Canvas
+from scenetext_core.datasets.rendering.documents import article, receipt, table
 from scenetext_core.datasets.rendering.lettering import clusters, letter
 from scenetext_core.datasets.rendering.placement import Placement
 from scenetext_core.datasets.rendering.scenes import LAYOUTS, dense_page, random_scene, single_line, text_free
@@ -35,6 +36,18 @@ def test_no_held_out_family_is_offered_for_training():
 def test_a_missing_font_is_named():
     with pytest.raises(InputError, match="Nonesuch"):
         fonts.font_named("Nonesuch")
+
+
+@pytest.mark.parametrize("render", [receipt, table, article])
+@pytest.mark.parametrize("scale", [0.6, 1.3])
+def test_the_lines_of_a_document_lie_apart_and_on_its_ink(render, scale):
+    scene = render(1, True, rows=8, scale=scale)
+    assert np.array_equal(scene.pixels, render(1, True, rows=8, scale=scale).pixels)
+    outlines = [shapely.Polygon(line.polygon) for line in scene.lines]
+    assert shapely.union_all(outlines).area > 0.97 * sum(it.area for it in outlines) > 0
+    gray = cv2.cvtColor(scene.pixels, cv2.COLOR_RGB2GRAY)
+    between = covered(scene, [line.polygon for line in scene.lines]) & ~scene.mask
+    assert abs(gray[scene.mask].mean() - gray[between].mean()) > 15
 
 
 def test_the_seed_decides_the_scene():

@@ -8,7 +8,7 @@ from scenetext_core.localization.regions.arcs import Arc
 from scenetext_training.finder.lines.truth import line_truth
 from scenetext_training.finder.pictures import Example, turned
 from scenetext_training.finder.regions.truth import CLUTTER, TEXT, region_truth
-from scenetext_training.finder.truth import truth_from_labels
+from scenetext_training.finder.truth import Link, truth_from_labels
 from tests.localization.drawings import dark_regions, with_blocks
 
 WORDS = [
@@ -18,8 +18,15 @@ WORDS = [
 
 
 def test_words_chain_surely_when_near_and_possibly_when_far():
-    assert truth_from_labels(WORDS, by_word=True).follows == ((0, 1, True), (1, 2, False))
+    assert truth_from_labels(WORDS, by_word=True).follows == (Link(0, 1, True), Link(1, 2, False))
     assert truth_from_labels(WORDS, by_word=False).follows == ()
+
+
+def test_a_labeled_dash_teaches_neither_a_gap_nor_the_end_of_a_line():
+    labels = [*WORDS[:2], Label(upright_box(61, 46, 67, 48), "-")]
+    truth = truth_from_labels(labels, by_word=True, ends_at_spaces=False)
+    in_line, in_gap = line_truth(Window(Arc(47j, 1, 0, 14), 0, 140), truth, (120, 200))[32, :2]
+    assert in_line == 1 and np.isnan(in_gap)
 
 
 def test_a_tall_label_is_a_column_unless_it_is_one_character():

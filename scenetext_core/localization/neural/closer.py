@@ -31,7 +31,7 @@ LEAST_EVIDENCE = 0.5  # summed over a window's hints
 ROOM = 2.5  # line heights round each hint
 CELL = 8  # pixels; windows are drawn on a grid this coarse
 OVERHEAD = 15_000  # pixels that could be searched in the time that one more window takes
-TILE, OVERLAP = 1500, 64  # pixels; a larger window is searched in parts, which bounds memory
+TILE, OVERLAP = 1000, 64  # pixels; a larger window is searched in parts, which bounds memory
 MAX_PIXELS = 64e6  # of the whole picture at the closest look's size
 
 Search = Callable[[Planes, tuple[int, ...]], tuple[Regions, RegionScores]]
