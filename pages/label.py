@@ -1,11 +1,14 @@
 import streamlit as st
 
+from scenetext_core.reading.readers import DEFAULT_READER
 from scenetext_core.workspace.labeled import checked_photos
 from scenetext_ui import pictures, theme, visit
 from scenetext_ui.label import drafts, guide, uses
 from scenetext_ui.label.editor import editor, next_unchecked
+from scenetext_ui.text import plain
 
 theme.heading("Label", "Correct what was found and read, then check the photo.")
+st.html("<style>.st-key-editor[data-stale] { opacity: 1; }</style>")  # it is never out of date
 workspace = visit.workspace()
 
 if photos := workspace.photos.all():
@@ -19,6 +22,8 @@ if photos := workspace.photos.all():
         guide.help_menu()
         uses.export_menu(checked)
         uses.onward_buttons(checked > 0)
+        if start.reader and start.reader.name != DEFAULT_READER:  # it may have been chosen on another page
+            st.caption(f"Texts are read by **{plain(start.reader.name[-40:])}**.", width="content")
     with canvas:
         editor(photo, drafts.labels_of(photo, start), photos)
     if checked == len(photos):

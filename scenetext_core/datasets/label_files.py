@@ -104,7 +104,8 @@ def holding_rows(documents: Sequence[Document], name: str) -> list[Document]:
     return [
         it
         for it in documents
-        if not (rows := rows_in([it])) or any(row.numbers or row.stated for row in rows)
+        if not (rows := rows_in([it]))
+        or any(row.numbers or row.stated or label_rows.is_character(row) for row in rows)
     ]
 
 

@@ -129,9 +129,14 @@ def evident_format(file: DataFile, rows: list[Row]) -> str | None:
         return stated
     if file.path.suffix.lower() == ".gt" or (rows and all(map(_is_td500, rows))):
         return "td500"
-    if any(len(row.numbers) == 9 and row.separator == " " and row.words.startswith('"') for row in rows):
+    if any(map(is_character, rows)):
         return "characters"
     return "boxes" if rows and all(row.is_quoted_box for row in rows) else None
+
+
+def is_character(row: Row) -> bool:
+    row = _cut(row.line, row.text.lstrip("# ")) if row.text.startswith("#") else row
+    return len(row.numbers) == 9 and row.separator == " " and row.words.startswith('"')
 
 
 def common_format(rows: Iterable[Row]) -> str:

@@ -51,8 +51,8 @@ def labeled_set(workspace: Workspace, with_characters: bool = False) -> PhotoSet
     """Character boxes are left out unless asked for, as a few of them are no truth to score against."""
     photos = []
     for photo, labels in checked_photos(workspace):
-        boxed = labels.characters if with_characters else ()
-        characters = [Character(it.polygon, it.text, word, (0, 0, 0)) for word, it in enumerate(boxed)]
+        boxed = [it.label for it in labels.boxes.values() if it.is_character and with_characters]
+        characters = [Character(it.polygon, it.text, k, (0, 0, 0), it.ignored) for k, it in enumerate(boxed)]
         photos.append(
             LabeledPhoto(
                 workspace.photos.file(photo),

@@ -7,6 +7,7 @@ from scenetext_core.evaluation.protocols import PROTOCOLS
 from scenetext_core.evaluation.runs import Run
 from scenetext_core.evaluation.texts import CharacterErrors
 from scenetext_ui import charts, jobs, visit
+from scenetext_ui.evaluate import labels
 from scenetext_ui.evaluate.state import Evaluation
 
 _CONFUSIONS_SHOWN = 12
@@ -18,6 +19,7 @@ def show_breakdown(evaluation: Evaluation, run: Run, protocol: str) -> None:
             return breakdown(run, protocol), run.character_errors(protocol)
 
     parts, errors = visit.kept("breakdown", (run, protocol), worked_out)
+    labels.warnings(run)
     if parts.recall:
         st.subheader("Which text is found", anchor=False)
         title = PROTOCOLS[PROTOCOLS[protocol].drawn_as or protocol].title

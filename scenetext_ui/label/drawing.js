@@ -102,7 +102,7 @@ class Drawing extends Stage {
     return isAcross ? way.map((it) => it * share) : steps;
   }
 
-  // The arrows move the selected box, or the corner of it that C has chosen, by what shows as a pixel or ten.
+  // The arrows move the selected box, or the corner of it that Space has chosen, by what shows as a pixel or ten.
   nudge([right, down], isFar) {
     const box = this.boxes.get(this.selected), { polygon } = box, step = Math.max(1, Math.round(1 / this.scale)) * (isFar ? 10 : 1);
     const places = this.corner in polygon ? [this.corner] : [...polygon.keys()];
@@ -125,7 +125,8 @@ class Drawing extends Stage {
   bringIntoView(name) {
     const { view, scale, stage } = this, [left, top, right, bottom] = boundsOf(this.boxes.get(name).polygon);
     const [across, down] = [stage.clientWidth, stage.clientHeight].map((side) => side / scale / 2);
-    if (right > view.x - across && left < view.x + across && bottom > view.y - down && top < view.y + down) return;
+    const isIn = (low, high, middle, half) => (high - low > 2 * half ? low < middle + half && high > middle - half : low >= middle - half && high <= middle + half);
+    if (isIn(left, right, view.x, across) && isIn(top, bottom, view.y, down)) return;
     Object.assign(view, { x: (left + right) / 2, y: (top + bottom) / 2 });
     this.pan(0, 0);
   }

@@ -121,7 +121,7 @@ class Editor extends Drawing {
     this.refresh();
     if (!this.selected) return;
     this.rows.reveal(name);
-    this.bringIntoView(name);
+    if (!this.canvas.matches(":hover")) this.bringIntoView(name); // the photo must not move under the pointer
   }
 
   typeIn(name) {
@@ -207,6 +207,7 @@ class Editor extends Drawing {
       Enter: () => event.repeat || this.checkAndGoOn(),
       z: () => (event.shiftKey ? this.turnBack("undone", "done") : this.turnBack("done", "undone")),
       y: () => this.turnBack("undone", "done"),
+      b: () => this.add(this.boxInTheMiddle(), "", true),
       i: () => selected && this.toggleIgnored(selected),
       d: () => selected && this.remove(selected),
     };
@@ -216,24 +217,21 @@ class Editor extends Drawing {
     return Boolean(action) || (event.key === "Enter" && event.repeat && event.target.matches(".done")); // a key held down must not check photos unseen
   }
 
-  // Keys that work while the focus is on the photo.
+  // Keys that work while the focus is on the photo. As in a spreadsheet, typing replaces the chosen box's text.
   takesKey(event) {
-    if (event.ctrlKey || event.metaKey || event.altKey) return false;
-    const { selected } = this, { names } = this.rows, place = names.indexOf(selected);
-    const remove = () => this.remove(selected);
-    const actions = {
-      n: () => this.add(this.boxInTheMiddle(), "", true),
-      j: () => this.select(names[(place + 1) % names.length] ?? null),
-      k: () => this.select(names.at(Math.max(place, 0) - 1) ?? null),
-      Enter: () => (names.length ? this.typeIn(selected ?? names[0]) : this.part(".done").focus()),
-      ...(selected && {
-        Delete: remove, Backspace: remove, Escape: () => this.select(null),
-        i: () => this.toggleIgnored(selected), c: () => this.nextCorner(), z: () => this.zoomTo(selected),
-      }),
-    };
-    const action = actions[letterOf(event)] ?? (selected && ARROWS[event.key] && (() => this.nudge(ARROWS[event.key], event.shiftKey)));
-    if (!action) return super.takesKey(event);
-    action();
+    if (event.ctrlKey || event.metaKey) return false;
+    const { selected } = this, { key } = event, [first] = this.rows.names;
+    if (key === "Enter") first ? this.typeIn(selected ?? first) : this.part(".done").focus();
+    else if (!selected) return super.takesKey(event);
+    else if (key === "Delete" || key === "Backspace") this.remove(selected);
+    else if (key === "Escape") this.select(null);
+    else if (key === " ") this.nextCorner();
+    else if (ARROWS[key]) this.nudge(ARROWS[key], event.shiftKey);
+    else if (["+", "=", "-"].includes(key)) super.takesKey(event), this.bringIntoView(selected);
+    else {
+      if ([...key].length === 1 || key === "Dead" || key === "Process") this.typeIn(selected), this.rows.inputOf(selected).select();
+      return false;
+    }
     return true;
   }
 

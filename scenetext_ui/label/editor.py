@@ -23,7 +23,9 @@ SIDE = 1600  # of the copy that is sent: small print must be legible in the list
 
 _SCRIPTS = ("outlines.js", "edits.js", "rows.js", "drawing.js", "editor.js")
 _EDITOR = StagedComponent("scenetext_editor", Path(__file__).parent, "editor.html", "editor.css", *_SCRIPTS)
-_ALT = "The photo with its boxes. J and K choose a box, the arrows move it, Enter types its text, N adds one."
+_ALT = (
+    "The photo with its boxes. The arrows move the chosen one, Space picks a corner, Enter goes to its text."
+)
 
 
 class _Entry(BaseModel):

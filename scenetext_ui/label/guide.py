@@ -8,15 +8,14 @@ from scenetext_ui import jobs, pictures, visit
 _HOW = """
 | To | Mouse or finger | Keys |
 |---|---|---|
-| Fix a text | Type in its row | `Enter` or `↓` for the next row, `↑` for the last |
-| Choose a box | Click it, or its row | `Esc` goes to the photo, then `J` and `K` |
-| Move a corner or a side | Drag it | `C` picks a corner, then the arrows |
-| Move a box | Choose it, then drag it | The arrows; further with `Shift` |
-| Draw a box | Drag, under *Draw text* | `N` on the photo |
+| Fix a text | Type in its row, or click its box and type | `Enter` or `↓` for the next row |
+| Move a corner | Drag it | `Esc` leaves the row, `Space` picks a corner, the arrows move it |
+| Move a side, or a box | Click the box, then drag | The arrows, further with `Shift` |
+| Draw a box | Drag, under *Draw text* | `Ctrl B` |
 | Delete a box | ✕ in its row | `Ctrl D`, or `Delete` on the photo |
-| Ignore a box | *Ignore* in its row | `Ctrl I`, or `I` on the photo |
+| Ignore a box | *Ignore* in its row | `Ctrl I` |
 | Undo, redo | *Undo*, *Redo* | `Ctrl Z`, `Ctrl Y` |
-| Zoom | Scroll or pinch, or click a row's picture | `+`, `−`, `0`, and `Z` for the box |
+| Zoom | Scroll or pinch, or click a row's picture | `+` and `−` on the photo |
 | Pan | Drag with the right button, or two fingers | The arrows, with no box chosen |
 | Check, and go on | The button under the list | `Ctrl Enter` |
 | Go on without checking | ‹ and › | `Page Up`, `Page Down` |

@@ -83,7 +83,8 @@ def test_characters_and_how_the_labels_began_come_back_too(format):
     characters = tuple(Character(BOX + 3 * k, text, k, (0, 0, 0)) for k, text in enumerate('ก"7'))
     first = photo("a.jpg", [Label(BOX, "A")], characters=characters, began_as=Origin("tuned", "any"))
     second = photo("face_mask.jpg", [], characters=characters)
-    assert_unchanged([first, second, photo("gt_b.jpg", [Label(BOX, "B")])], format)
+    third = photo("gt_b.jpg", [Label(BOX, "B")], characters=(Character(BOX, "", 0, (0, 0, 0), True),))
+    assert_unchanged([first, second, third], format)
 
 
 @FORMATS

@@ -80,17 +80,20 @@ def test_by_mouse_each_correction_is_kept_and_can_be_undone(visit):
     editor.drag(drawn[2], drawn[2] + (30, 20))
     editor.drag(drawn[[0, 3]].mean(axis=0), drawn[[0, 3]].mean(axis=0) - (25, 0))
     editor.press("Ignore box 1")
+    editor.page.mouse.click(*editor.at(*np.mean(first[1]["polygon"], axis=0)))
+    editor.page.keyboard.type("in 0")  # no letter is a shortcut
     edited = editor.saved()
+    assert edited[1]["text"] == "in 0"
     assert (len(edited), edited[0]["ignored"], edited[-1]["text"]) == (len(first), True, "Fresh <b> rolls")
     assert edited[-1]["polygon"] - drawn == pytest.approx(
         np.array([[-25, 0], [0, 0], [30, 20], [-25, 0]]), abs=3
     )
 
-    for _ in range(6):
+    for _ in range(7):
         editor.press("Undo")
     assert editor.saved() == first
     expect(editor.root.get_by_role("button", name="Undo")).to_be_disabled()
-    editor.keys(*["Control+y"] * 6)
+    editor.keys(*["Control+y"] * 7)
     assert editor.saved() == edited == editor.reloaded()
 
 
@@ -98,7 +101,7 @@ def test_by_keyboard_alone_photos_are_corrected_and_checked_and_then_score_and_e
     visitor = visit("?preset=tuned")
     editor = labeling(visitor, "bakery", "coffee")
     count = len(editor.boxes)
-    editor.keys("Enter", "Control+a", *"007", "Enter", "Control+i", "Escape", "n", "c", "Shift+ArrowLeft")
+    editor.keys("Enter", "Control+a", *"007", "Enter", "Control+i", "Control+b", "Space", "Shift+ArrowLeft")
     assert editor.boxes[-1]["polygon"][0][0] < editor.boxes[-1]["polygon"][3][0]
     editor.keys("Enter", "Control+a", *"new")
     boxes = editor.saved()
