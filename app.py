@@ -3,7 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from scenetext_ui import housekeeping, idle, keys, link, text, theme, visit
+from scenetext_ui import housekeeping, idle, keeping, keys, link, text, theme, transfers, visit
 from scenetext_ui.find import curves
 
 PAGES = [
@@ -11,6 +11,7 @@ PAGES = [
     ("read", "Read", "abc", "Turn a photo's text into text you can copy."),
     ("recognize", "Recognize", "match_case", "See how one character is recognized."),
     ("codebooks", "Codebooks", "grid_view", "Compare matchers, and train your own alphabet."),
+    ("photos", "Photos", "photo_library", "Add many photos, read them all, and search their text."),
     ("label", "Label", "edit_square", "Label your photos by correcting what was found."),
     ("evaluate", "Evaluate", "checklist", "Score and fit the settings on labeled photos."),
     ("learn", "Learn", "school", "Short live lessons on both methods."),
@@ -29,7 +30,12 @@ def route() -> None:
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · SceneText Lab")
     theme.apply()
-    with idle.running_a_page(), workspace.at_work(), link.kept_in_address(page.title):
+    with (
+        idle.running_a_page(),
+        workspace.at_work(),
+        link.kept_in_address(page.title),
+        keeping.around_page(has_footer=page.title != "Photos"),
+    ):
         page.run()
 
 
@@ -37,7 +43,7 @@ def route() -> None:
 app = st.App(
     route,
     lifespan=housekeeping.lifespan,
-    routes=[curves.ROUTE],
+    routes=[curves.ROUTE, *transfers.ROUTES],
     middleware=[Middleware(keys.HandOutKeys)],
     on_script_error=text.show_error,
 )

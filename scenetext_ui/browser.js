@@ -14,6 +14,34 @@ function showAddress({ query }) {
   if (search !== location.search) history.replaceState(history.state, "", location.pathname + search);
 }
 
+// Streamlit leaves the old screen up after it reconnects, though the server may have forgotten that visit.
+function stayCurrent({ ticket, wasDeleted }, setTriggerValue) {
+  memory.runAgain = () => setTriggerValue("again", Math.random());
+  if (!memory.tabs) {
+    const app = document.querySelector("[data-test-connection-state]");
+    const onChange = () => app.dataset.testConnectionState === "CONNECTED" && memory.runAgain();
+    new MutationObserver(onChange).observe(app, { attributeFilter: ["data-test-connection-state"] });
+    memory.tabs = Object.assign(new BroadcastChannel("scenetext"), { onmessage: () => memory.runAgain() });
+  }
+  if (wasDeleted && memory.ticket !== ticket) {
+    globalThis.sceneTextSenders?.forEach((sender) => sender.tell({ isStopped: true }));
+    memory.tabs.postMessage("deleted");
+  }
+  memory.ticket = ticket;
+}
+
+function saveWorkspace({ occasion }) {
+  if (memory.saved === occasion) return;
+  memory.saved = occasion;
+  // A form, so that the browser writes the answer straight to a file. The frame takes any other answer.
+  const add = (tag, properties, to) => to.appendChild(Object.assign(document.createElement(tag), properties));
+  const frame = add("iframe", { name: `saving-${occasion}`, hidden: true }, document.body);
+  const form = add("form", { method: "post", action: "workspace/file", target: frame.name }, document.body);
+  add("input", { type: "hidden", name: "ticket", value: memory.ticket }, form);
+  form.submit();
+  form.remove();
+}
+
 async function reveal({ key, occasion, withFocus }) {
   if (memory.occasions.get(key) === occasion) return;
   memory.occasions.set(key, occasion);
@@ -32,6 +60,6 @@ async function reveal({ key, occasion, withFocus }) {
   element.scrollIntoView({ behavior: matchMedia("(prefers-reduced-motion)").matches ? "instant" : "smooth" });
 }
 
-export default function ({ data }) {
-  ({ showAddress, reveal })[data.action](data);
+export default function ({ data, setTriggerValue }) {
+  ({ showAddress, stayCurrent, saveWorkspace, reveal })[data.action](data, setTriggerValue);
 }

@@ -1,5 +1,6 @@
 """What a page asks of the browser itself, which Streamlit has no call for."""
 
+import secrets
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,15 @@ def show_address(page: str, query: str) -> None:
     _ask("showAddress", page, query=query)
 
 
+def stay_current(ticket: str, was_deleted: bool) -> None:
+    """Have the page run again after each reconnection, and when another tab deletes the work."""
+    _ask("stayCurrent", "window", ticket=ticket, wasDeleted=was_deleted)
+
+
+def save_workspace() -> None:
+    _ask("saveWorkspace", "window", occasion=secrets.token_hex(4))
+
+
 def _ask(action: str, name: str, **details: Any) -> None:
     mount = st.components.v2.component("scenetext_browser", css=_CSS, js=_JS, isolate_styles=False)
-    mount(key=f"browser-{action}-{name}", data={"action": action, **details})
+    mount(key=f"browser-{action}-{name}", data={"action": action, **details}, on_again_change=lambda: None)

@@ -39,7 +39,8 @@ def finder_choice() -> LocalizationSettings:
     if yours == default:
         return default
     options = {"neural": "The neural finder", "yours": f"Find text's settings ({preset_of(yours).title})"}
-    is_asked_for = yours.preset == DEFAULT_PRESET or not st.session_state.get(SEEN_FIND_TEXT)
+    is_linked = link.began_with("preset") and not st.session_state.get(SEEN_FIND_TEXT)
+    is_asked_for = yours.preset == DEFAULT_PRESET or is_linked
     chosen = link.choice(
         "Lines are found by", options, "finder", default="yours" if is_asked_for else "neural"
     )

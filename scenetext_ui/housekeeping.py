@@ -2,6 +2,7 @@
 
 import asyncio
 import ctypes
+import logging
 import os
 import platform
 import threading
@@ -14,15 +15,17 @@ from typing import TYPE_CHECKING
 import platformdirs
 import streamlit as st
 
-from scenetext_ui import streamlit_internals
+from scenetext_ui import jobs, keys, streamlit_internals, visit
 from scenetext_ui.streamlit_internals import Session
 
 if TYPE_CHECKING:
     from scenetext_core.workspace.workspace import Workspace
 
 TIDY_EVERY_SECONDS = 5
+TEND_EVERY_SECONDS = 2
 SWEEP_EVERY_SECONDS = 300
 
+log = logging.getLogger(__name__)
 _sessions: dict[str, Session] = {}
 _workspaces: dict[str, "Workspace"] = {}
 _GLIBC = ctypes.CDLL("libc.so.6") if platform.libc_ver()[0] == "glibc" else None
@@ -31,6 +34,7 @@ _M_ARENA_MAX = -8
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
+    keys.policy()  # a mistake in the host's choices stops the server now
     streamlit_internals.never_ask_for_own_address()
     if not os.environ.get("SCENETEXT_CACHE"):  # in the environment, so that the server's workers share it
         os.environ["SCENETEXT_CACHE"] = platformdirs.user_cache_dir("scenetext", appauthor=False)
@@ -40,8 +44,9 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     if not st.get_option("server.headless"):
         host = st.get_option("server.address").replace("0.0.0.0", "127.0.0.1")
         _in_background(lambda: webbrowser.open(f"http://{host}:{st.get_option('server.port')}"))
-    chores = asyncio.gather(_sweep_the_cache(), _release_ended_visits())
+    chores = asyncio.gather(_sweep(), _release_ended_visits(), _tend_workspaces())
     yield
+    jobs.is_stopping.set()
     chores.cancel()
     with suppress(asyncio.CancelledError):
         await chores
@@ -63,15 +68,16 @@ def _warm_up() -> None:
     warm_up()
 
 
-async def _sweep_the_cache() -> None:
+async def _sweep() -> None:
     def sweep() -> None:
         from scenetext_core import cache
 
+        visit.store().sweep()
         cache.sweep()
 
     while True:
         _in_background(sweep)
-        await asyncio.sleep(SWEEP_EVERY_SECONDS)
+        await asyncio.sleep(min(SWEEP_EVERY_SECONDS, max(1, keys.policy().keep_seconds / 10)))
 
 
 async def _release_ended_visits() -> None:
@@ -82,7 +88,8 @@ async def _release_ended_visits() -> None:
         now = time.monotonic()
         left_at = {key: left_at.get(key, now) for key, it in _sessions.copy().items() if not it.is_connected}
         for key, left in left_at.items():
-            if now - left >= st.get_option("server.disconnectedSessionTTL"):
+            is_over = now - left >= st.get_option("server.disconnectedSessionTTL")
+            if is_over or _workspaces[key].folder.is_deleted:
                 is_idle = not _sessions[key].thread.is_alive()  # a run still at work may store more
                 _sessions[key].end()
                 if is_idle:
@@ -90,3 +97,24 @@ async def _release_ended_visits() -> None:
         streamlit_internals.drop_unused_media()
         if _GLIBC:  # it hands freed memory back only when asked
             await asyncio.to_thread(_GLIBC.malloc_trim, 0)
+
+
+async def _tend_workspaces() -> None:
+    while True:
+        await asyncio.sleep(TEND_EVERY_SECONDS)
+        present = [it for key, it in _workspaces.copy().items() if _sessions[key].is_connected]
+        try:
+            await asyncio.to_thread(_tend, present)
+        except Exception:
+            log.exception("Looking after the workspaces failed")
+
+
+def _tend(present: list["Workspace"]) -> None:
+    store = visit.store()
+    for workspace in present:
+        store.note_visit(workspace)
+    store.check_disk()
+    for workspace in store.open_workspaces():
+        workspace.folder.save_unsaved()
+        if not jobs.any_running(workspace):
+            store.close_if_left(workspace)

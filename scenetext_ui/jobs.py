@@ -3,25 +3,33 @@
 import logging
 import threading
 import time
-import weakref
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING
 
 import streamlit as st
+from pydantic import BaseModel
 
 from scenetext_core.errors import InputError, naming_out_of_memory
 from scenetext_core.progress import Counting
+from scenetext_ui import visit
 from scenetext_ui.queues import Queue
 from scenetext_ui.text import plain, show_error
+
+if TYPE_CHECKING:
+    from scenetext_core.workspace.records import Records
+    from scenetext_core.workspace.workspace import Workspace
 
 # Apart, so that a slider never waits behind an upload, nor an upload behind reading or an evaluation.
 SLIDER_WORK = Queue(at_once=2, capacity=128, overtime=6)
 UPLOAD_WORK = Queue(at_once=2, capacity=64, overtime=10)
 PAGE_WORK = Queue(at_once=1, capacity=64, overtime=2)
 BACKGROUND_WORK = Queue(at_once=1, capacity=12)
+PHOTO_BY_PHOTO = Queue(at_once=64, capacity=64)  # for jobs that wait for a turn at each photo
+
+is_stopping = threading.Event()
 
 log = logging.getLogger(__name__)
 _this_thread = threading.local()
@@ -49,7 +57,7 @@ def turn(doing: str, queue: Queue = PAGE_WORK) -> Iterator[None]:
             st.session_state.get("any")  # using the session lets Streamlit end a run that is out of date
             announce(_waiting(place))
 
-        with queue.turn(wait), naming_out_of_memory("This work"):
+        with queue.turn(wait), naming_out_of_memory("This work"), visit.workspace().at_work():
             announce(f"{plain(doing)}…")
             _this_thread.has_turn = True
             try:
@@ -61,46 +69,56 @@ def turn(doing: str, queue: Queue = PAGE_WORK) -> Iterator[None]:
 def queued(make: Callable[[], bytes]) -> Callable[[], bytes]:
     """For a download button, which calls it outside the page's run: `make`, after waiting for a turn."""
 
+    workspace = visit.workspace()
+
     def made() -> bytes:
-        with PAGE_WORK.turn(lambda place: None):
+        with PAGE_WORK.turn(lambda place: None), workspace.at_work():
             return make()
 
     return made
 
 
+class Note(BaseModel):
+    """On disk while a job runs, so that the next server knows of one that a kill cut short."""
+
+    label: str
+    request: str = ""
+
+
 @dataclass(eq=False)
 class Job:
     label: str
+    workspace: "Workspace"
+    queue: Queue = BACKGROUND_WORK
     done: int = 0
     total: int = 0
-    result: Any = None
     error: Exception | None = None
     started: float = 0
     cancelled: bool = False
     finished: threading.Event = field(default_factory=threading.Event)
 
-    def cancel(self) -> None:
-        self.cancelled = True
-
-    def run(self, work: Callable[[Counting], Any]) -> None:
+    def run(self, name: str, work: Callable[[Counting], object]) -> None:
         try:
-            BACKGROUND_WORK.wait(self, lambda _: self._progress(0, 0))
+            self.queue.wait(self, lambda _: self._progress(0, 0))
             self.started = time.monotonic()
             self._progress(0, 0)
-            with naming_out_of_memory("This work"):
-                self.result = work(self._progress)
+            with naming_out_of_memory("This work"), self.workspace.at_work():
+                work(self._progress)
         except Cancelled:
             pass
         except Exception as error:
-            if not isinstance(error, InputError):
+            if not isinstance(error, InputError) and not is_stopping.is_set():
                 log.exception("A background job failed")
             self.error = error.with_traceback(None)
         finally:
-            BACKGROUND_WORK.leave(self)
+            with self.workspace.folder.lock:
+                if not (self.cancelled or is_stopping.is_set()):
+                    _notes(self.workspace).remove(name)
+            self.queue.leave(self)
             self.finished.set()
 
     def status(self) -> str:
-        if place := BACKGROUND_WORK.place(self):
+        if place := self.queue.place(self):
             return _waiting(place)
         if not self.done:
             return "Starting…"
@@ -109,55 +127,66 @@ class Job:
         return f"{self.done:,} of {self.total:,}, about {about} left"
 
     def _progress(self, done: int, total: int) -> None:
-        if self.cancelled:
+        if self.cancelled or self.workspace.folder.is_deleted:
             raise Cancelled
         self.done, self.total = done, total
 
 
-class _Claim:
-    """Held by the session alone, so the job stops when it is replaced or its visitor has gone."""
+def start(
+    name: str,
+    label: str,
+    work: Callable[[Counting], object],
+    queue: Queue = BACKGROUND_WORK,
+    request: str = "",
+) -> None:
+    """Queue `work(progress)` as this visitor's job `name`. All their tabs see it, and it outlasts them.
 
-    def __init__(self, job: Job) -> None:
-        self.job = job
-        weakref.finalize(self, job.cancel)
-
-
-def start(name: str, label: str, work: Callable[[Counting], Any]) -> None:
-    """Queue `work(progress)` as this visitor's job `name`. It must not call Streamlit.
-
-    `progress(done, total)` moves the bar, and is where a cancelled job stops.
+    It must not call Streamlit, and keeps its result in the workspace. `progress(done, total)` moves the bar,
+    and is where a cancelled job stops. `request` is what `cut_short` gives back after a kill.
     """
-    forget(name)
-    job = Job(label)
-    BACKGROUND_WORK.join(job)
-    st.session_state[f"job.{name}"] = _Claim(job)
-    threading.Thread(target=job.run, args=(work,), name=f"job-{name}", daemon=True).start()
+    job = Job(label, workspace := visit.workspace(), queue)
+    with workspace.folder.lock:
+        forget(name)
+        queue.join(job)
+        _jobs(workspace)[name] = job
+        threading.Thread(target=job.run, args=(name, work), name=f"job-{name}", daemon=True).start()
+        _notes(workspace).put(name, Note(label=label, request=request))
 
 
 def forget(name: str) -> None:
-    """Cancel the job, and drop its result."""
-    st.session_state.pop(f"job.{name}", None)
+    """Cancel the job, and drop its error."""
+    workspace = visit.workspace()
+    with workspace.folder.lock:
+        if job := _jobs(workspace).pop(name, None):
+            job.cancelled = True
+        _notes(workspace).remove(name)
 
 
 def is_running(name: str) -> bool:
     return (job := _job(name)) is not None and not job.finished.is_set()
 
 
-def result(name: str) -> Any:
-    """What the job returned, or `None`. Draws nothing."""
-    return job.result if (job := _job(name)) else None
+def any_running(workspace: "Workspace") -> bool:
+    return not all(job.finished.is_set() for job in list(_jobs(workspace).values()))
 
 
-def follow(name: str) -> Any:
-    """What the job returned, or `None` after drawing its progress and Cancel button, or its error."""
-    if (job := _job(name)) is None:
-        return None
-    if not job.finished.is_set():
+def cut_short(name: str) -> Note | None:
+    """The note of a job that was at work when an earlier server stopped."""
+    return None if _job(name) else _notes(visit.workspace()).get(name)
+
+
+def follow(name: str) -> None:
+    """Draw the job's progress and Cancel button, or its error."""
+    if is_running(name):
         _progress_bar(name)
-        return None
-    if job.error:
+    elif (job := _job(name)) and job.error:
         show_error(job.error)
-    return job.result
+    elif note := cut_short(name):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(
+                f"**{plain(note.label)}** was cut short when the server stopped. Please start it again."
+            )
+            st.button("Close", key=f"close-{name}", type="tertiary", on_click=forget, args=(name,))
 
 
 @st.fragment(run_every=0.7)
@@ -170,7 +199,15 @@ def _progress_bar(name: str) -> None:
 
 
 def _job(name: str) -> Job | None:
-    return claim.job if (claim := st.session_state.get(f"job.{name}")) else None
+    return _jobs(visit.workspace()).get(name)
+
+
+def _jobs(workspace: "Workspace") -> dict[str, Job]:
+    return workspace.held("jobs", dict)
+
+
+def _notes(workspace: "Workspace") -> "Records[Note]":
+    return workspace.records("job", Note)
 
 
 def _waiting(place: int) -> str:

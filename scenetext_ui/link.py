@@ -1,6 +1,7 @@
 """The state that a link reproduces: sample, stage, settings and the like, as short texts by name.
 
-The values live in the session, so they outlast a change of page. The address shows those the page has read.
+Each tab has its own values, which outlast a change of page, and its address shows those the page has read.
+Whatever a tab changes is also kept in the workspace, for the next tab to begin with.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -10,7 +11,9 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from scenetext_ui import browser, streamlit_internals
+from scenetext_ui import browser, streamlit_internals, visit
+
+_NOT_KEPT = ("spot", "pick")  # they mean nothing on another tab's picture
 
 T = TypeVar("T")
 
@@ -39,7 +42,12 @@ def put(name: str, value: object | None) -> None:
 
 def began_bare() -> bool:
     """Whether the visit began at an address with no values in it, and so not at someone's link."""
-    return st.session_state.get("link.began_bare", False)
+    return not st.session_state.get("link.began_with", True)
+
+
+def began_with(name: str) -> bool:
+    """Whether the address that the visit began at gave this value."""
+    return name in st.session_state.get("link.began_with", ())
 
 
 def choice(
@@ -85,12 +93,25 @@ def seeded(key: str, value: object) -> str:
 def kept_in_address(page: str) -> Iterator[None]:
     """Take the values from the address on arrival and on Back; write them to it after the page has run."""
     state, address = st.session_state, st.query_params.to_dict()
-    state.setdefault("link.began_bare", not address)
-    if "link.read" not in state or streamlit_internals.is_history_navigation():
+    state.setdefault("link.began_with", set(address))
+    is_arrival, records = "link.read" not in state, visit.workspace().settings
+    if state.get("link.opened", ...) != (opened := records.get("opened")):  # a saved workspace brings its own
+        state.update({"link.opened": opened, "link.kept": records.get("link") or {}})
+        state["link.values"] = dict(state["link.kept"])
+    is_return = is_arrival and _to_keep(address).items() <= state["link.kept"].items()
+    if (is_arrival and address) or streamlit_internals.is_history_navigation():
         state["link.outdated"] = set(_values()) - set(address)
         _values().update(address)
     read = state["link.read"] = set()
-    yield
+    try:
+        if not is_arrival:
+            _keep_changes()  # now too, as the page may take long
+        yield
+    finally:
+        if is_return:  # what a reloaded tab lacks, another tab may have set
+            state["link.kept"] = {name: it for name, it in state["link.kept"].items() if name in _values()}
+        else:
+            _keep_changes()
     _outdated().clear()
     shown = {name: value for name, value in sorted(_values().items()) if name in read}
     # Streamlit needs its own copy to reconnect. Told before `show_address` has run once, it adds history.
@@ -98,6 +119,23 @@ def kept_in_address(page: str) -> Iterator[None]:
         st.query_params.from_dict(shown)
     browser.show_address(page, urlencode(shown))
     state["link.was_shown"] = True
+
+
+def _keep_changes() -> None:
+    """Only this tab's changes are written, so that those of another tab stand."""
+    before, now, workspace = st.session_state["link.kept"], _to_keep(_values()), visit.workspace()
+
+    def merged(kept: dict[str, str] | None) -> dict[str, str]:
+        untouched = {name: value for name, value in (kept or {}).items() if name in now or name not in before}
+        return untouched | dict(now.items() - before.items())
+
+    if now != before and not workspace.folder.is_deleted:
+        workspace.settings.update("link", merged)
+        st.session_state["link.kept"] = now
+
+
+def _to_keep(values: dict[str, str]) -> dict[str, str]:
+    return {name: value for name, value in values.items() if name not in _NOT_KEPT}
 
 
 def _outdated() -> set[str]:

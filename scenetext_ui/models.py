@@ -1,13 +1,11 @@
 """The character model in use: a shipped one, or the visitor's own, which stays from page to page."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from functools import partial
 from pathlib import PurePath
-from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from scenetext_core.errors import InputError
 from scenetext_core.recognition.model import Model
 from scenetext_core.recognition.model_files import (
     DEFAULT_MODEL,
@@ -17,15 +15,11 @@ from scenetext_core.recognition.model_files import (
     load_model,
     model_to_bytes,
 )
-from scenetext_core.recognition.oap.settings import CodebookSettings
+from scenetext_core.workspace.models import Models
 from scenetext_ui import jobs, link, visit
 from scenetext_ui.pictures import upload_button
 from scenetext_ui.text import plain, reporting_bad_input
 
-if TYPE_CHECKING:
-    from scenetext_core.recognition.experiment_results import Experiment
-
-_MAX_LOADED = 20
 TRAINING_JOB = "codebooks"
 TRAINED, LOADED = "trained", "loaded"
 SHIPPED = {
@@ -37,26 +31,16 @@ SHIPPED = {
 }
 
 
-@dataclass(frozen=True)
-class Trained:
-    """What a training on the Codebooks page leaves."""
-
-    experiment: "Experiment"
-    settings: CodebookSettings
-
-
-def last_trained() -> Trained | None:
-    """The last training that finished. One that is running, was cancelled or failed does not replace it."""
-    if trained := jobs.result(TRAINING_JOB):
-        st.session_state["model.trained"] = trained
-    return st.session_state.get("model.trained")
-
-
 def own_models() -> dict[str, Model]:
-    """The one last trained and those loaded from files, by the names that links give them."""
-    trained = last_trained()
-    model = trained.experiment.model if trained else None
-    return ({TRAINED: model} if model else {}) | st.session_state.get("models.loaded", {})
+    """The one last trained and the others, by the names that links give them."""
+    models = Models(visit.workspace())
+    trained = models.last_trained_id()
+    return {TRAINED if id == trained else f"{LOADED}-{id}": model for id, model in models.all().items()}
+
+
+def id_of(model: Model) -> str:
+    """What the workspace files one of `own_models` under."""
+    return next(id for id, other in Models(visit.workspace()).all().items() if other is model)
 
 
 def model_choice(script: str = "") -> Model:
@@ -76,7 +60,7 @@ def own_or_named(named: Mapping[str, str], default: str) -> Model | str:
             st.info("The link names a private model, which is not here. **Your own** loads its file.")
     own = own_models()
     options = dict(named) | {
-        key: f"Yours, {key.replace('-', ' ')}: {it.name[-40:]}" for key, it in own.items()
+        key: f"Yours, {key.partition('-')[0]}: {it.name[-40:]}" for key, it in own.items()
     }
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         name = link.choice("Alphabet", options, "model", st.selectbox, default)
@@ -87,27 +71,20 @@ def own_or_named(named: Mapping[str, str], default: str) -> Model | str:
                 upload_button("Load a model", "model", MAX_FILE_BYTES >> 20, [MODEL_SUFFIX])
                 if name in own:
                     download_button(own[name])
-                if name in st.session_state.get("models.loaded", {}):
-                    st.button("Remove this model", on_click=_remove, args=(name,), icon=":material/delete:")
+                    remove = partial(_remove, id_of(own[name]))
+                    st.button("Remove this model", on_click=remove, icon=":material/delete:")
     return own.get(name, name)
 
 
 def _load(file_name: str, data: bytes) -> None:
-    """Each model gets a key of its own, so that nothing shown or remembered for one passes to another."""
-    state = st.session_state
-    loaded, sizes = state.setdefault("models.loaded", {}), state.setdefault("models.sizes", {})
-    # Together they may weigh what one file may, as a shared server holds them in memory.
-    if len(loaded) >= _MAX_LOADED or len(data) + sum(sizes[key] for key in loaded) > MAX_FILE_BYTES:
-        raise InputError(f"There is no room for {file_name}: remove another model under Your own first.")
+    models = Models(visit.workspace())
     with jobs.turn("Opening the model", jobs.UPLOAD_WORK):
-        model = load_model(data, file_name)
-    key = f"{LOADED}-{len(sizes) + 1}" if sizes else LOADED
-    loaded[key], sizes[key] = model, len(data)
-    link.put("model", key)
+        id = models.load(file_name, data)
+    link.put("model", TRAINED if id == models.last_trained_id() else f"{LOADED}-{id}")
 
 
-def _remove(key: str) -> None:
-    st.session_state["models.loaded"].pop(key, None)
+def _remove(id: str) -> None:
+    Models(visit.workspace()).remove(id)
     link.put("model", None)
 
 

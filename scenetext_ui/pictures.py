@@ -5,6 +5,7 @@ from functools import cache
 
 import streamlit as st
 
+from scenetext_core.datasets.files import DataFile
 from scenetext_core.datasets.samples import Sample, samples
 from scenetext_core.geometry import Array
 from scenetext_core.images import Picture, load_picture
@@ -38,11 +39,11 @@ def picture_source() -> Picture:
             f"{picture.width:,} × {picture.height:,} px",
         )
         about.caption(
-            f"**{plain(picture.name[-80:])}**{page}, {size}. A link cannot carry an uploaded picture."
+            f"**{plain(picture.name[-80:])}**{page}, {size}. It is among your Photos, and no link carries it."
         )
     if sample and link.get("sample") == _OWN:
         problems.info(
-            "This link was made with an uploaded picture, which cannot travel. "
+            "This link was made with an uploaded picture, which cannot travel and is not among your photos. "
             "Here are its settings on a sample; upload the same picture to see the same screen."
         )
     return picture
@@ -93,9 +94,7 @@ def upload_button(label: str, name: str, max_mb: int, types: list[str] | None = 
 
 
 def current_picture() -> Picture:
-    if photo := current_photo():
-        return picture_of(photo)
-    return sample_picture(sample) if (sample := current_sample()) else st.session_state["picture.own"]
+    return picture_of(photo) if (photo := current_photo()) else sample_picture(_linked_sample())
 
 
 def current_photo() -> Photo | None:
@@ -103,15 +102,16 @@ def current_photo() -> Photo | None:
     if link.get("sample") != _OWN:
         return None
     photos = visit.workspace().photos
-    return photos.get(id) if (id := link.get("photo")) else next(reversed(photos.all()), None)
+    return photos.get(named) if (named := link.get("photo")) else next(reversed(photos.all()), None)
 
 
 def current_sample() -> Sample | None:
     """The sample on show, or `None` while the picture is the visitor's own."""
-    name, lent = link.get("sample"), st.session_state.get("picture.own")
-    if current_photo() or (name == _OWN and lent and photo_id(lent) == link.get("photo")):
-        return None
-    return next((sample for sample in samples() if sample.name == name), samples()[0])
+    return None if current_photo() else _linked_sample()
+
+
+def _linked_sample() -> Sample:
+    return next((sample for sample in samples() if sample.name == link.get("sample")), samples()[0])
 
 
 def picture_of(photo: Photo) -> Picture:
@@ -133,15 +133,19 @@ def show_photo(id: str | None) -> None:
     st.session_state["photos-open"] = False
 
 
-def use_picture(picture: Picture) -> None:
-    """Make `picture` the one that every page shows."""
+def show_samples() -> None:
+    _show(samples()[0].name)
+
+
+def use_picture(picture: Picture, file: DataFile | None = None) -> None:
+    """Have every page show a sample or one of the visitor's photos. Any other is added from its `file`."""
+    photos = visit.workspace().photos
     sample = next((sample for sample in samples() if sample.path.name == picture.name), None)
-    if visit.workspace().photos.get(photo_id(picture)):
-        show_photo(photo_id(picture))
-    elif sample and sample_picture(sample).digest == picture.digest:
+    if sample and sample_picture(sample).digest == picture.digest and not photos.get(photo_id(picture)):
         _show(sample.name)
     else:
-        st.session_state["picture.own"] = picture
+        if file and not photos.get(photo_id(picture)):
+            photos.add(file.name, file.read())
         show_photo(photo_id(picture))
 
 

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from scenetext_core.workspace.store import Store
     from scenetext_core.workspace.workspace import Workspace
 
+WAS_DELETED = "was-deleted"
+
 T = TypeVar("T")
 
 _store: "Store | None" = None
@@ -46,7 +48,7 @@ def arrive() -> "Workspace":
         state.clear()
         scratch().clear()
         st.query_params.clear()
-        state.update({"passing-key": key, "was-deleted": True})
+        state.update({"passing-key": key, WAS_DELETED: True})
     state["workspace"] = opened
     return opened
 
@@ -82,19 +84,9 @@ def take_upload(name: str) -> tuple[str, bytes] | None:
 
     Left to Streamlit, every file uploaded before a change of page would stay in memory for the whole visit.
     """
-    return next(iter(take_uploads(name).items()), None)
-
-
-def take_uploads(name: str) -> dict[str, bytes]:
-    """The same for an uploader of several files or of a folder: their bytes by path."""
-    if not (files := st.session_state.get(upload_key(name))):
-        return {}
-    files = files if isinstance(files, list) else [files]
+    file: Any = st.session_state.get(upload_key(name))
+    if not hasattr(file, "getvalue"):  # there is none, or it was sent to a server that has since stopped
+        return None
     st.session_state[f"uploads.{name}"] = st.session_state.get(f"uploads.{name}", 0) + 1
-    for file in files:
-        streamlit_internals.drop_upload(file.file_id)
-    return {file.name: file.getvalue() for file in files}
-
-
-def claim(name: str, size: int) -> None:
-    pass
+    streamlit_internals.drop_upload(file.file_id)
+    return file.name, file.getvalue()

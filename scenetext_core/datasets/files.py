@@ -11,7 +11,7 @@ import struct
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -109,7 +109,9 @@ def open_files(source: FileSource, name: str | None = None) -> FileSet:
     if isinstance(source, bytes):
         return _collect(name or "The ZIP", *_zip_members(io.BytesIO(source), name or "The ZIP"))
     if isinstance(source, Mapping):
-        return _from_upload(source, name)
+        return upload_of(
+            [DataFile(path, len(it), partial(io.BytesIO, it)) for path, it in source.items()], name
+        )
     path, name = Path(source), name or os.fspath(source)
     if path.is_dir():
         return replace(_collect(name, *_folder_members(path)), path=path)
@@ -128,6 +130,24 @@ def open_file_or_files(source: FileSource, name: str | None = None) -> FileSet:
         file = _on_disk(path, path.parent)
         return FileSet(name or os.fspath(source), {file.name: file})
     return open_files(source, name)
+
+
+def upload_of(upload: Sequence[DataFile], name: str | None = None) -> FileSet:
+    """Files under the names that a browser gave them, with their ZIPs opened.
+
+    Several ZIPs, as when photos and labels are published apart, each become a folder.
+    """
+    files, folders = [], []
+    for file in upload:
+        if (path := file.name).lower().endswith(".zip") and _is_shown(tidy_name(path)):
+            members = _zip_members(file._open(), path, f"{path[:-4]}/" if len(upload) > 1 else "")
+            files += members[0]
+            folders += members[1]
+        else:
+            files.append(replace(file, name=tidy_name(path)))
+    name = name or (upload[0].name if len(upload) == 1 else "The upload")
+    _check_totals([file.size for file in files], name)
+    return _collect(name, files, folders)
 
 
 def tidy_name(name: str) -> str:
@@ -162,21 +182,6 @@ def _collect(name: str, files: list[DataFile], folders: list[str]) -> FileSet:
 
 def _is_shown(name: str) -> bool:
     return bool(name) and not any(part.startswith(".") or part in _SYSTEM_FILES for part in name.split("/"))
-
-
-def _from_upload(upload: Mapping[str, bytes], name: str | None) -> FileSet:
-    """Several ZIPs, as when photos and labels are published apart, each become a folder."""
-    files, folders = [], []
-    for path, data in upload.items():
-        if path.lower().endswith(".zip") and _is_shown(tidy_name(path)):
-            members = _zip_members(io.BytesIO(data), path, f"{path[:-4]}/" if len(upload) > 1 else "")
-            files += members[0]
-            folders += members[1]
-        else:
-            files.append(DataFile(tidy_name(path), len(data), partial(io.BytesIO, data)))
-    name = name or (next(iter(upload)) if len(upload) == 1 else "The upload")
-    _check_totals([file.size for file in files], name)
-    return _collect(name, files, folders)
 
 
 def _folder_members(root: Path) -> tuple[list[DataFile], list[str]]:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from contextlib import suppress
 
 from scenetext_core.datasets.crops import Crop
+from scenetext_core.datasets.files import DataFile
 from scenetext_core.datasets.photos import LabeledPhoto, PhotoSet
 from scenetext_core.datasets.sets import LabeledSet
 from scenetext_core.errors import InputError
@@ -31,6 +32,9 @@ class Originals:
         with suppress(InputError):
             return labeled.picture() if (labeled := self._find(scored)) else None
         return None
+
+    def file(self, scored: ScoredPicture) -> DataFile | None:
+        return labeled.file if (labeled := self._find(scored)) else None
 
     def _find(self, scored: ScoredPicture) -> LabeledPhoto | Crop | None:
         for labeled in self._by_name.get((posixpath.basename(scored.name), scored.labels_digest), ()):

@@ -77,8 +77,7 @@ class Folder:
     def file(self, name: str, called: str) -> DataFile:
         """The file as one of a set, under the name that its owner knows it by."""
         source, size = self.source(name), entry.size if (entry := self.entries.get(name)) else 0
-        opener = partial(io.BytesIO, source) if isinstance(source, bytes) else partial(source.open, "rb")
-        return DataFile(called, size, opener)
+        return DataFile(called, size, partial(open_source, source))
 
     def read(self, name: str) -> bytes | None:
         if name in self.entries:
@@ -95,23 +94,10 @@ class Folder:
                 self._unsaved[name] = content
             self._note(entries, name)
 
-    def place(self, name: str, draft: Path) -> None:
-        """Take in a large file that was written at a `draft` path."""
-        with self.lock:
-            if self.is_deleted:
-                raise Deleted
-            entries = self.entries
-            draft.replace(draft.with_name(name))
-            self._unsaved.pop(name, None)
-            self._note(entries, name)
-
-    def draft(self) -> Path | None:
-        """A new path in the folder that is no part of it yet, or `None` if the disk cannot be written."""
-        with self.lock:
-            return self.path / f".scenetext-{uuid4().hex}.part" if self.path and self._make() else None
-
     def remove(self, *names: str) -> None:
         with self.lock:
+            if self.entries.keys().isdisjoint(names):
+                return
             entries = dict(self.entries)
             for name in filter(entries.__contains__, names):
                 del entries[name]
@@ -120,6 +106,11 @@ class Folder:
                 else:
                     self._unsaved[name] = None
             self._entries, self._changed_at = entries, self._last_change()
+
+    def remove_about(self, ids: set[str]) -> None:
+        """Remove every file that has one of `ids` in its name."""
+        with self.lock:
+            self.remove(*(name for name in self.entries if not ids.isdisjoint(name.split("."))))
 
     def save_unsaved(self) -> None:
         """Try the disk again, in the order of writing, so that no record gets there before its file."""
@@ -180,6 +171,10 @@ class Folder:
         with suppress(OSError):
             return self.path.stat().st_mtime_ns if self.path else 0
         return 0
+
+
+def open_source(source: bytes | Path) -> io.BytesIO | io.BufferedReader:
+    return io.BytesIO(source) if isinstance(source, bytes) else source.open("rb")
 
 
 def list_folder(path: Path) -> dict[str, Entry]:

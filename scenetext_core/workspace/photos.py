@@ -3,11 +3,11 @@
 import hashlib
 import io
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from itertools import count
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Annotated
 
 from PIL import Image
@@ -61,12 +61,12 @@ class Photos:
     def all(self) -> list[Photo]:
         """In the order in which they were added."""
         entries = self._folder.entries
-        whole = (photo for photo in self.records.all().values() if _original(photo.original) in entries)
+        whole = (photo for photo in self.records.all().values() if original_file(photo.original) in entries)
         return sorted(whole, key=lambda photo: photo.added)
 
     def get(self, id: str) -> Photo | None:
         photo = self.records.get(id)
-        return photo if photo and _original(photo.original) in self._folder.entries else None
+        return photo if photo and original_file(photo.original) in self._folder.entries else None
 
     def add(self, name: str, content: bytes) -> list[Photo]:
         """The file's photo, or one for each of its pages. A file that is already here is not added again.
@@ -75,16 +75,16 @@ class Photos:
         """
         return self.keep(content, first_page(name, content))
 
-    def keep(self, content: bytes, first: Picture) -> list[Photo]:
-        """As `add`, for a file whose `first_page` is open already."""
+    def keep(self, content: bytes, first: Picture, pages: Sequence[int] = ()) -> list[Photo]:
+        """As `add`, for a file whose `first_page` is open already. `pages` leaves out the other pages."""
         original = hashlib.sha256(content).hexdigest() if first.page else first.digest
-        file, name, photos = _original(original), None, []
+        file, name, photos = original_file(original), None, []
         with self._room_for(0 if file in self._folder.entries else len(content), first.name):
             if len(self.records.ids()) + first.page_count > MAX_PHOTOS and not self.get(photo_id(first)):
                 raise InputError(f"There is no room for {first.name}: the limit is {MAX_PHOTOS:,} photos.")
             if file not in self._folder.entries:
                 self._folder.write(file, content)
-        for page in range(1, first.page_count + 1):
+        for page in pages or range(1, first.page_count + 1):
             picture = first if page == 1 else load_picture(content, first.name, page)
             with self._folder.lock:
                 if not (photo := self.get(id := photo_id(picture))):
@@ -108,14 +108,18 @@ class Photos:
             ids = {photo.id for photo in photos}
             self.records.remove(*ids)
             ids |= {photo.original for photo in photos} - {photo.original for photo in self.all()}
-            self._folder.remove(*(name for name in self._folder.entries if ids & {*name.split(".")}))
+            self._folder.remove_about(ids)
 
     def source(self, photo: Photo) -> DataFile:
         """The file as it was uploaded."""
-        return self._folder.file(_original(photo.original), photo.name)
+        return self._folder.file(original_file(photo.original), photo.name)
+
+    def place(self, photo: Photo) -> bytes | Path:
+        """Where `load_picture` finds that file, in this process or another."""
+        return self._folder.source(original_file(photo.original))
 
     def picture(self, photo: Photo) -> Picture:
-        return load_picture(self._folder.source(_original(photo.original)), photo.name, photo.page)
+        return load_picture(self.place(photo), photo.name, photo.page)
 
     def file(self, photo: Photo) -> DataFile:
         """A file of this photo alone, for a labeled set or an export. A page of a TIFF becomes a PNG."""
@@ -151,5 +155,5 @@ def first_page(name: str, content: bytes) -> Picture:
     return load_picture(content, name, 1)
 
 
-def _original(digest: str) -> str:
+def original_file(digest: str) -> str:
     return f"original.{digest}.bin"

@@ -14,6 +14,7 @@ from scenetext_core.errors import InputError
 from scenetext_core.wording import counted
 
 _DAY_SECONDS = 24 * 60 * 60
+_SHORTEST_SECONDS = 5  # a server notes who is there every 2 s, and nobody may lose work between two looks
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,12 @@ class Policy:
             _number("SCENETEXT_KEEP_DAYS", cls.keep_days),
             _number("SCENETEXT_VISITOR_MB", cls.visitor_mb),
             _number("SCENETEXT_UPLOADS_MB", cls.server_mb),
-            _number("STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL", cls.visit_seconds),
+            max(_SHORTEST_SECONDS, _number("STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL", cls.visit_seconds)),
         )
 
     @property
     def keep_seconds(self) -> float:
-        return self.keep_days * _DAY_SECONDS or self.visit_seconds
+        return max(_SHORTEST_SECONDS, self.keep_days * _DAY_SECONDS or self.visit_seconds)
 
     @property
     def how_long(self) -> str:
@@ -49,7 +50,7 @@ class Policy:
         """
         if not self.keep_days:
             return "for this visit only"
-        seconds = max(1, round(self.keep_seconds))
+        seconds = round(self.keep_seconds)
         units = {"day": _DAY_SECONDS, "hour": 3600, "minute": 60, "second": 1}
         unit = next(unit for unit, size in units.items() if not seconds % size or seconds >= 10 * size)
         return f"for {counted(seconds // units[unit], unit)} after your last visit"

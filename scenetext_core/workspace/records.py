@@ -1,6 +1,7 @@
 """Small values of one kind, each in a JSON file of its own, so that a change to one never touches another."""
 
 import re
+import secrets
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -23,6 +24,7 @@ class Records(Generic[T]):
     def __init__(self, folder: Folder, kind: str, shape: Any) -> None:
         self._folder, self._kind, self._adapter = folder, kind, _adapter(shape)
         self._parsed: dict[str, tuple[Entry, T | None]] = {}
+        self._listed: tuple[object, dict[str, Entry]] = None, {}
 
     def get(self, id: str) -> T | None:
         return self._value(id, self._folder.entries.get(f"{self._kind}.{id}.json"))
@@ -64,8 +66,12 @@ class Records(Generic[T]):
 
     def _entries(self) -> dict[str, Entry]:
         start, entries = f"{self._kind}.", self._folder.entries
-        names = sorted(name for name in entries if name.startswith(start) and name.endswith(".json"))
-        return {name[len(start) : -len(".json")]: entries[name] for name in names}
+        listed_from, own = self._listed
+        if listed_from is not entries:
+            names = sorted(name for name in entries if name.startswith(start) and name.endswith(".json"))
+            own = {name[len(start) : -len(".json")]: entries[name] for name in names}
+            self._listed = entries, own
+        return own
 
     def _value(self, id: str, entry: Entry | None) -> T | None:
         if entry is None:
@@ -82,6 +88,11 @@ class Records(Generic[T]):
         if not re.fullmatch(WORD, id):
             raise ValueError(f"{id!r} cannot name a record")
         return f"{self._kind}.{id}.json"
+
+
+def new_id() -> str:
+    """One that no other record has, here or in a workspace that is opened into this one."""
+    return secrets.token_hex(6)
 
 
 @cache

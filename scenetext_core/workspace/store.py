@@ -34,6 +34,10 @@ class Store:
         self._seen_at: dict[str, float] = {}
         self._arriving = Counter[str]()
         self._sizes: dict[str, tuple[int, int]] = {}  # a closed folder's last change, and its size then
+        self.check_disk()
+
+    def check_disk(self) -> None:
+        self.is_writable = self._can_write()
 
     def open(self, key: str, is_kept: bool = True) -> Workspace:
         """The key's workspace, which is empty if there is none or it has expired.
@@ -66,7 +70,7 @@ class Store:
                 "The server's disk cannot be changed, so your work is still on it: tell the host."
             )
 
-    def can_write(self, size: int = 0) -> bool:
+    def _can_write(self, size: int = 0) -> bool:
         """Whether the disk would take `size` bytes more now."""
         try:
             self.policy.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -83,7 +87,10 @@ class Store:
         """Free its memory once its visitor has been away for `visit_seconds`."""
         with self._lock:
             seen_at = self._seen_at.get(workspace.name, math.inf)
-            if time.time() - seen_at > self.policy.visit_seconds and not self._arriving[workspace.name]:
+            if (
+                time.time() - seen_at > self.policy.visit_seconds
+                and self._open.get(workspace.name) is workspace
+            ):
                 del self._seen_at[workspace.name]
                 self._open.pop(workspace.name).release()
 
@@ -127,15 +134,15 @@ class Store:
                 self._arriving -= Counter({workspace.name: size})
 
     def _check_room(self, workspace: Workspace, size: int, name: str) -> None:
-        if workspace.folder.size + self._arriving[workspace.name] + size > self.policy.visitor_mb * 2**20:
+        if workspace.size + self._arriving[workspace.name] + size > self.policy.visitor_mb * 2**20:
             raise InputError(
                 f"There is no room for {name}: your work may take {self.policy.visitor_mb:,g} MB here."
-                " Remove something on the Photos page first."
+                " Remove something first."
             )
         size += self._arriving.total()
         in_memory = sum(other.folder.unsaved_size for other in self._open.values())
         if self._size() + size > self.policy.server_mb * 2**20 or (
-            in_memory + size > MAX_BYTES_IN_MEMORY and not (workspace.folder.path and self.can_write(size))
+            in_memory + size > MAX_BYTES_IN_MEMORY and not (workspace.folder.path and self._can_write(size))
         ):
             raise InputError(f"The server has no room for {name} now: try a smaller upload, or again later.")
 
@@ -150,7 +157,7 @@ class Store:
                             size = sum(entry.size for entry in list_folder(Path(folder)).values())
                         sizes[folder.name] = now, size
         self._sizes = sizes
-        return sum(size for _, size in sizes.values()) + sum(it.folder.size for it in self._open.values())
+        return sum(size for _, size in sizes.values()) + sum(it.size for it in self._open.values())
 
 
 def _is_newer(path: Path) -> bool:

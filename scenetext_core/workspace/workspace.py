@@ -11,6 +11,7 @@ from scenetext_core.workspace.folder import Folder
 from scenetext_core.workspace.labels import PhotoLabels
 from scenetext_core.workspace.photos import Photos
 from scenetext_core.workspace.records import Records
+from scenetext_core.workspace.uploads import Uploads
 
 FORMAT, FORMAT_VERSION = "scenetext-workspace", 1
 HEADING_CONTENT = json.dumps({"format": FORMAT, "version": FORMAT_VERSION}).encode()
@@ -29,9 +30,26 @@ class Workspace:
         self.name, self._allowance = name, allowance
         self.folder = Folder(path, HEADING_CONTENT)
         self.photos = Photos(self.folder, self.room_for)
+        self.uploads = Uploads(self.folder, self.room_for)
+        self._passing_bytes = 0
         self._records: dict[str, Records] = {}
         self._held: dict[str, Any] = {}
         self.labels = self.records("labels", PhotoLabels)
+        self.settings = self.records("settings", dict[str, str])
+
+    @property
+    def size(self) -> int:
+        """The bytes that count against an allowance."""
+        return max(0, self.folder.size - self._passing_bytes)
+
+    @contextmanager
+    def unpacking(self, size: int) -> Iterator[None]:
+        """An upload of `size` bytes is about to go, so it does not count beside what is taken out of it."""
+        self._passing_bytes += size
+        try:
+            yield
+        finally:
+            self._passing_bytes -= size
 
     def records(self, kind: str, shape: type[T]) -> Records[T]:
         """The records of one kind. Those filed under a photo's id are removed with the photo."""

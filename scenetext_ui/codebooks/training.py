@@ -12,17 +12,20 @@ from scenetext_core.recognition.experiment import run_experiment
 from scenetext_core.recognition.experiment_results import ALL_KS
 from scenetext_core.recognition.oap.settings import CodebookSettings
 from scenetext_core.wording import counted
-from scenetext_ui import jobs, link, models, visit
+from scenetext_core.workspace.labeled import character_set
+from scenetext_core.workspace.models import Models, Trained
+from scenetext_core.workspace.uploads import Upload
+from scenetext_ui import drop, jobs, link, models, visit
 from scenetext_ui.codebooks import report
 from scenetext_ui.controls import Controls
 from scenetext_ui.text import plain, reporting_bad_input
 
 MAX_CROPS = 20_000
-MAX_UPLOAD_MB = 200
 DEFAULT_K = 100
 
 _CONTROLS = Controls(CodebookSettings(), "codebook_")
-_SOURCES = {"glyphs": "Bundled A to Z", "zip": "Your ZIP", "folder": "Your folder"}
+_SOURCES = {"glyphs": "Bundled A to Z", "photos": "Your photos", "zip": "Your ZIP", "folder": "Your folder"}
+_UPLOAD = "crops"
 _NOTES_SHOWN = 200
 _SAMPLE_IN_CAPITALS = "coffee"  # the opening sample is mostly small letters, which the bundled set lacks
 
@@ -47,7 +50,7 @@ def show() -> None:
             _start(crops, [k for k in ALL_KS if k <= largest], _CONTROLS.settings)
     with main:
         jobs.follow(models.TRAINING_JOB)
-        if trained := models.last_trained():
+        if trained := _last_trained():
             _next_steps(trained)
             report.show(trained.experiment, paper={})
         elif not jobs.is_running(models.TRAINING_JOB):
@@ -59,22 +62,17 @@ def show() -> None:
 
 def _crop_source() -> CropSet | None:
     source = link.choice("Learn from", _SOURCES, "crops", wrap=True)
-    if source == "glyphs":
-        crops = _glyphs()
-    else:
-        with st.container(key="crop-problems"), reporting_bad_input():
-            if files := visit.take_uploads(source):
-                st.session_state["crops.own"] = _opened(files)
-        st.container(key="crop-upload").file_uploader(
-            "One folder a class, named after it, with 15 or more pictures of that character in each",
-            None if source == "folder" else ["zip"],
-            accept_multiple_files="directory" if source == "folder" else True,
-            key=visit.upload_key(source),
-            max_upload_size=MAX_UPLOAD_MB,
-        )
-        if "crops.own" not in st.session_state:
-            return None
-        crops = st.session_state["crops.own"]
+    crops = None
+    with st.container(key="crop-problems"), reporting_bad_input():
+        drop.take(_UPLOAD, _keep)
+        crops = _glyphs() if source == "glyphs" else _from_photos() if source == "photos" else _uploaded()
+    if source in ("zip", "folder"):
+        words = "One folder a class, named after it, with 15 or more pictures of that character in each."
+        buttons = {"files": "Choose a ZIP"} if source == "zip" else {"files": "", "folder": "Choose a folder"}
+        with st.container(key="crop-upload"):
+            drop.drop_zone(_UPLOAD, words, key=f"drop-{source}", **buttons)
+    if not crops:
+        return None
     classes = crops.classes
     names = ", ".join(name[:20] for name in classes[:30]) + (" …" if len(classes) > 30 else "")
     found = f"{counted(len(crops.crops), 'crop')} in {counted(len(classes), 'class', 'classes')}"
@@ -83,11 +81,37 @@ def _crop_source() -> CropSet | None:
     return crops
 
 
-def _opened(files: dict[str, bytes]) -> CropSet:
-    if sum(map(len, files.values())) > MAX_UPLOAD_MB << 20:
-        raise InputError(f"The upload is larger than the limit of {MAX_UPLOAD_MB} MB.")
+def _keep(id: str, upload: Upload) -> None:
+    visit.kept("crops", id, lambda: _opened(id))
+    visit.workspace().uploads.keep_only(id, _UPLOAD)
+
+
+def _uploaded() -> CropSet | None:
+    id = visit.workspace().uploads.latest(_UPLOAD)
+    return visit.kept("crops", id, lambda: _opened(id)) if id else None
+
+
+def _from_photos() -> CropSet:
+    def cut() -> CropSet:
+        with jobs.turn("Cutting characters out of your labels"):
+            return _within_limit(character_set(workspace))
+
+    workspace = visit.workspace()
+    return visit.kept("cut-crops", workspace.labels.version, cut)
+
+
+def _last_trained() -> Trained | None:
+    """One that is running, was cancelled or failed does not replace it."""
+    own = Models(visit.workspace())
+    return visit.kept("trained", own.records.version, own.last_trained)
+
+
+def _opened(id: str) -> CropSet:
     with jobs.turn("Listing the crops"):
-        crops = read_crop_set(files, next(iter(files)).split("/")[0])
+        return _within_limit(read_crop_set(visit.workspace().uploads.files(id)))
+
+
+def _within_limit(crops: CropSet) -> CropSet:
     if len(crops.crops) > MAX_CROPS:
         raise InputError(
             f"{crops.name} has {len(crops.crops):,} crops, above this page's limit of {MAX_CROPS:,}: "
@@ -102,15 +126,16 @@ def _glyphs() -> CropSet:
 
 
 def _start(crops: CropSet, ks: list[int], settings: CodebookSettings) -> None:
-    def work(progress: Counting) -> models.Trained:
+    def work(progress: Counting) -> None:
         experiment = run_experiment(crops, ks, settings, lambda done, _: progress(round(100 * done), 100))
-        return models.Trained(experiment, settings)
+        progress(100, 100)
+        own.keep_trained(Trained(experiment, settings))
 
-    models.last_trained()  # a new job drops the result of the last, so take that first
+    own = Models(visit.workspace())
     jobs.start(models.TRAINING_JOB, "Training", work)
 
 
-def _next_steps(trained: models.Trained) -> None:
+def _next_steps(trained: Trained) -> None:
     experiment, used = trained.experiment, trained.settings
     assert experiment.model and experiment.model.prototypes
     neural_k = experiment.model.prototypes.descriptors.shape[1]

@@ -14,7 +14,7 @@ from scenetext_core.evaluation.records import Record
 from scenetext_core.evaluation.runs import Run, ScoredPicture
 from scenetext_core.images import Picture
 from scenetext_core.localization.method import LocalizationSettings
-from scenetext_ui import finding, theme, visit
+from scenetext_ui import finding, pictures, theme, visit
 from scenetext_ui.evaluate.state import Evaluation
 from scenetext_ui.find import score
 from scenetext_ui.text import plain
@@ -72,6 +72,7 @@ def scored_photo(
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown(f"**{plain(title or scored.name[-50:])}** · {summary}", width="stretch")
         if picture and run.predictor.settings and st.button("Open in Find text", f"open-{key}"):
+            pictures.use_picture(picture, evaluation.originals.file(scored))
             _open(picture, record, run.predictor.settings, protocol, wanted)
     ground = picture or _blank(record, scale)
     viewer(ground, layers, key=key, alt=summary, side=SIDE, height=480, zoom_with=record.digest)

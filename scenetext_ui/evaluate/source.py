@@ -1,124 +1,92 @@
-"""Where the labeled set comes from: the samples, the host's library, an upload or a saved run."""
+"""Where the labeled set comes from: checked photos, the samples, the library, an upload or a saved run."""
 
 import os
+from collections import Counter
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 import streamlit as st
 
-from scenetext_core.datasets.files import MAX_ZIP_BYTES, MAX_ZIP_FILES, FileSource, open_files
+from scenetext_core.datasets.files import MAX_ZIP_BYTES, MAX_ZIP_FILES, FileSet, open_files
 from scenetext_core.datasets.formats import titles
 from scenetext_core.datasets.library import library_sets
 from scenetext_core.datasets.photos import ImportOptions
-from scenetext_core.datasets.predictions import read_predictions
 from scenetext_core.datasets.samples import GLYPH_SET, SAMPLE_FOLDER
-from scenetext_core.datasets.sets import import_set
+from scenetext_core.datasets.sets import LabeledSet, import_set
 from scenetext_core.errors import InputError
-from scenetext_core.evaluation import pipeline, saved
+from scenetext_core.evaluation import saved
 from scenetext_core.evaluation.runs import Run
-from scenetext_ui import jobs, link, visit
+from scenetext_core.workspace.labeled import SET_NAME, checked_photos, labeled_set
+from scenetext_core.workspace.records import new_id
+from scenetext_core.workspace.sets import BroughtSet, Results, brought_sets, digest_of, oldest_first
+from scenetext_core.workspace.uploads import Upload
+from scenetext_ui import drop, jobs, link, visit
 from scenetext_ui.evaluate.choices import choose
 from scenetext_ui.evaluate.state import JOB, Evaluation
-from scenetext_ui.text import plain, show_error
+from scenetext_ui.text import plain, reporting_bad_input
 
-MAX_UPLOAD_MB = 500
-# How many of each kind a visitor keeps. The kind starts a set's key.
-_KEPT = {"upload": 2, "unusable": 1, "saved": 2, "hosted": 3}
+_PHOTOS, _EARLIER = "photos", "earlier/"
+_OPEN_AT_ONCE = 4
 _BUNDLED = {
     "samples": ("Sample photos (rendered)", SAMPLE_FOLDER),
     "letters": ("Sample letters (rendered)", GLYPH_SET),
 }
 _FORMATS = f"""
 **Photos** need labels, as {titles("labels")}.
-LabelMe is an easy way to draw them. **Crops** need a folder for each class, or a `labels.csv`.
+Without label files, add them on the Photos page and use the Label page.
+**Crops** need a folder for each class, or a `labels.csv`.
 
-Up to {MAX_UPLOAD_MB} MB; a ZIP may unpack to {MAX_ZIP_BYTES >> 30} GB and {MAX_ZIP_FILES:,} files.
-They stay in the server's memory for your visit only.
+A set may have {MAX_ZIP_BYTES >> 30} GB and {MAX_ZIP_FILES:,} files. It is kept with the rest of your work.
 """
 
 
 def take_files() -> None:
     """Open whatever has just been uploaded. Call it before `choose_set`."""
-    # Held in the session until it is open, as touching any control ends this run of the page.
-    arrived = st.session_state.setdefault("evaluate.arrived", {})
-    openers = {
-        "set-zip": _open_set,
-        "set-folder": _open_set,
-        "run": _open_run,
-        "predictions": _open_predictions,
-    }
-    for name, open_upload in openers.items():
-        if files := visit.take_uploads(name) or arrived.get(name):
-            arrived[name] = files
-            try:
-                open_upload(files)
-            except InputError as error:
-                show_error(error)
-            except Exception:
-                del arrived[name]  # or every later run would fail on it too
-                raise
-            del arrived[name]
+    drop.take("set", _keep_set)
+    drop.take("predictions", _keep_predictions)
+    drop.take("run", _keep_run)
 
 
 def choose_set() -> Evaluation:
     """Draw the choice of set and the ways to bring one, and return the one chosen."""
-    offered, evaluations = _offered(), _evaluations()
-    captions = {
-        key: f"{key.replace('-', ' ').capitalize()}: {evaluation.name[-60:]}"
-        for key, evaluation in sorted(evaluations.items(), reverse=True)
-        if _kind(key) != "hosted"
-    }
-    captions |= {key: title for key, (title, _) in offered.items()}
-    key = key if (key := link.get("set")) in captions else "samples"
+    captions, key = _captions(), _shown_key()
     choose(st.selectbox, "Labeled set", captions, key, _link_to, width=225)
-    # Closed by a new key once something has arrived.
-    arrivals = "".join(map(visit.upload_key, ("set-zip", "set-folder", "run")))
-    with st.popover("Bring your own", icon=":material/upload:", key=f"bring-{arrivals}"):
-        _uploaders()
-    if key not in evaluations:
-        title, path = offered[key]
-        _show(key, _opened(path, title))
-    if _evaluations()[key].size:
+    with st.popover("Bring your own", icon=":material/upload:", key=f"bring-{drop.arrivals()}"):
+        _uploaders(key)
+    evaluation = _evaluation(key)
+    if evaluation.size:
         _predictions_uploader()
-    return _evaluations()[key]
+    return evaluation
 
 
 def read_again(evaluation: Evaluation, options: ImportOptions) -> None:
-    """Earlier results were scored against other labels, so they go. Predictions can be scored again."""
+    """Earlier results were scored against other labels, so they are not shown. Predictions stay."""
     assert evaluation.files
-    key, again = link.get("set", "samples"), _opened(evaluation.files, evaluation.name, options)
-    again.upload_bytes, again.brought = evaluation.upload_bytes, evaluation.brought
-    if _kind(key) == "unusable" and again.size:
-        del _evaluations()[key]
-        key = _new_key("upload")
-    _show(key, again)
+    key = evaluation.results.key
+    again = _remember(key, _imported(key, evaluation.files, options))
+    changes = {"options": options} | ({"kind": "upload"} if again.size else {})
+    brought_sets(visit.workspace()).update(key, lambda record: record and record.model_copy(update=changes))
 
 
-def _uploaders() -> None:
+def _uploaders(key: str) -> None:
     with st.container(width=420):
-        with st.container(key="set-zip"):
-            key = visit.upload_key("set-zip")
-            st.file_uploader("A ZIP, or loose files", None, True, key, max_upload_size=MAX_UPLOAD_MB)
-        with st.container(key="set-folder"):
-            st.file_uploader(
-                "A folder", None, "directory", visit.upload_key("set-folder"), max_upload_size=200
-            )
-        with st.container(key="set-run"):
-            limit = saved.MAX_FILE_BYTES >> 20
-            st.file_uploader("A saved run", ["json"], key=visit.upload_key("run"), max_upload_size=limit)
+        words = "A labeled set: a ZIP, a folder or loose files."
+        drop.drop_zone("set", words, key="set-files", folder="Choose a folder")
+        drop.drop_zone("run", "A saved run.", key="set-run", files="Choose its file")
         st.caption(_FORMATS)
+        if record := _brought().get(key):
+            label = f"Remove {plain(record.name[-40:])} and its results"
+            st.button(label, "remove-set", on_click=_remove, args=(key,), icon=":material/delete:")
 
 
 def _predictions_uploader() -> None:
-    key = visit.upload_key("predictions")
     with (
-        st.popover("Bring predictions", icon=":material/input:", key=f"bring-{key}"),
+        st.popover("Bring predictions", icon=":material/input:", key=f"bring-predictions-{drop.arrivals()}"),
         st.container(width=420),
     ):
-        with st.container(key="predictions"):
-            label = "Another program's results on this set: a file, loose files or a ZIP"
-            st.file_uploader(label, None, True, key, max_upload_size=saved.MAX_FILE_BYTES >> 20)
+        words = "Another program's results on this set: a file, loose files or a ZIP."
+        drop.drop_zone("predictions", words, key="predictions")
         st.caption(f"They may be {plain(titles('predictions'))}.")
 
 
@@ -128,112 +96,151 @@ def _offered() -> dict[str, tuple[str, Path]]:
     return _BUNDLED | {f"library/{name}": (name, path) for name, path in library.items()}
 
 
-def _evaluations() -> dict[str, Evaluation]:
-    return st.session_state.setdefault("evaluate.evaluations", {})
+def _brought() -> dict[str, BroughtSet]:
+    return oldest_first(brought_sets(visit.workspace()))
 
 
-def _kind(key: str) -> str:
-    return kind if (kind := key.partition("-")[0]) in _KEPT else "hosted"
+def _captions() -> dict[str, str]:
+    own, numbers = {}, Counter[str]()
+    for key, record in _brought().items():
+        numbers[record.kind] += 1
+        own[key] = f"{record.kind.capitalize()} {numbers[record.kind]}: {record.name[-60:]}"
+    photos = _evaluation(_PHOTOS)
+    captions = {_PHOTOS: SET_NAME} if photos.size else {}
+    for age, labels in enumerate(photos.results.earlier_labels(), 1):
+        captions[_EARLIER + labels] = f"Runs on earlier labels {age}"
+    return captions | dict(reversed(own.items())) | {key: title for key, (title, _) in _offered().items()}
 
 
-def _new_key(kind: str) -> str:
-    number = st.session_state[f"evaluate.{kind}"] = st.session_state.get(f"evaluate.{kind}", 0) + 1
-    return f"{kind}-{number}"
+def _shown_key() -> str:
+    usual = _PHOTOS if checked_photos(visit.workspace()) else "samples"
+    if link.get("set") == _PHOTOS != usual:
+        st.toast("None of your photos is checked on the Label page yet, so these are the samples.")
+        _link_to(None)
+    return key if (key := link.get("set")) in _captions() else usual
 
 
-def _keep(key: str, evaluation: Evaluation) -> None:
-    evaluations = _evaluations()
-    evaluations.pop(key, None)
-    evaluations[key] = evaluation
-    for stale in [other for other in evaluations if _kind(other) == _kind(key)][: -_KEPT[_kind(key)]]:
-        del evaluations[stale]
+def _link_to(key: str | None) -> None:
+    link.put("set", key)
 
 
-def _show(key: str, evaluation: Evaluation) -> None:
-    _keep(key, evaluation)
-    _link_to(key)
+def _evaluation(key: str) -> Evaluation:
+    """A few stay open. Their files and results are in the workspace, so the others lose nothing."""
+    workspace = visit.workspace()
+    if key == _PHOTOS:
+        version = workspace.labels.version, workspace.photos.records.version
+        return visit.kept("own-photos", version, lambda: _of(key, SET_NAME, labeled_set(workspace)))
+    if evaluation := _open().get(key):
+        return _remember(key, evaluation)
+    if key.startswith(_EARLIER):
+        results = Results(workspace, _PHOTOS, key.removeprefix(_EARLIER))
+        return _remember(key, Evaluation(SET_NAME, None, None, results))
+    if not (record := _brought().get(key)):
+        title, path = _offered()[key]  # the title stands for the set, so visitors never see a path
+        return _remember(key, _imported(key, replace(open_files(path, title), name=title), ImportOptions()))
+    if record.kind != "saved":
+        with reporting_bad_input():
+            return _remember(key, _imported(key, workspace.uploads.files(key), record.options))
+        st.stop()
+    return _remember(key, _of(key, record.name, None))
 
 
-def _link_to(key: str) -> None:
-    link.put("set", None if key == "samples" else key)
+def _open() -> dict[str, Evaluation]:
+    return visit.workspace().held("evaluations", dict)
 
 
-def _opened(source: FileSource, name: str, options: ImportOptions | None = None) -> Evaluation:
-    """`name` stands for the set everywhere, so visitors never see a path on the server.
-
-    It takes over the saved runs that were waiting for these pictures.
-    """
-    with jobs.turn("Pairing pictures with their labels"):
-        files = replace(open_files(source, name), name=name)
-        evaluation = Evaluation(name, files, import_set(files, options), options or ImportOptions())
-        for key, waiting in list(_evaluations().items()):
-            if not waiting.data and all(map(evaluation.is_set_of, waiting.runs.values())):
-                evaluation.runs |= waiting.runs
-                evaluation.chosen = waiting.chosen
-                del _evaluations()[key]
+def _remember(key: str, evaluation: Evaluation) -> Evaluation:
+    with visit.workspace().folder.lock:
+        _open().pop(key, None)
+        _open()[key] = evaluation
+        for stale in list(_open())[:-_OPEN_AT_ONCE]:
+            del _open()[stale]
     return evaluation
 
 
-def _open_set(files: dict[str, bytes]) -> None:
+def _of(key: str, name: str, data: LabeledSet | None, options: ImportOptions | None = None) -> Evaluation:
+    options = options or ImportOptions()
+    return Evaluation(name, None, data, Results(visit.workspace(), key, digest_of(data, options)), options)
+
+
+def _imported(key: str, files: FileSet, options: ImportOptions) -> Evaluation:
+    """It takes over the saved runs that were waiting for these pictures."""
+    with jobs.turn("Pairing pictures with their labels"):
+        evaluation = replace(_of(key, files.name, import_set(files, options), options), files=files)
+        for other in [other for other, record in _brought().items() if record.kind == "saved"]:
+            runs = _evaluation(other).runs.values()
+            if all(map(evaluation.is_set_of, runs)):
+                for run in runs:
+                    evaluation.results.keep_run(run)
+                _remove(other)
+    return evaluation
+
+
+def _remove(key: str) -> None:
+    Results(visit.workspace(), key, "").remove_all()
+    _open().pop(key, None)
+    if link.get("set") == key:
+        _link_to(None)
+
+
+def _keep_set(id: str, upload: Upload) -> None:
     """One with nothing to score does not take the place of work in hand."""
-    if sum(map(len, files.values())) > MAX_UPLOAD_MB * 2**20:
-        raise InputError(f"The upload is larger than the limit of {MAX_UPLOAD_MB} MB.")
-    evaluation = _opened(files, _name_of(files))
-    evaluation.upload_bytes = sum(map(len, files.values()))
-    visit.claim("earlier-sets", sum(other.upload_bytes for other in _evaluations().values()))
-    key, shown = _new_key("upload" if evaluation.size else "unusable"), link.get("set", "samples")
-    in_hand = _kind(shown) == "upload" or (shown in _evaluations() and _evaluations()[shown].runs)
-    if not evaluation.size and in_hand:
-        _keep(key, evaluation)
-        raise InputError(
-            f"{evaluation.name} has no labeled picture, so the earlier set stays."
-            " Choose it under Labeled set to see why."
+    shown = _shown_key()
+    evaluation = _remember(id, _imported(id, visit.workspace().uploads.files(id), ImportOptions()))
+    for other, record in _brought().items():
+        if record.kind == "unusable" and other != id:
+            _remove(other)
+    record = BroughtSet(name=upload.name, kind="upload" if evaluation.size else "unusable")
+    brought_sets(visit.workspace()).put(id, record)
+    in_hand = shown in _captions() and (_evaluation(shown).runs or shown in _brought())
+    if in_hand and not evaluation.size:
+        st.error(
+            f"{plain(evaluation.name)} has no labeled picture, so the earlier set stays. Choose it under"
+            " Labeled set to see why. Photos without labels go on the Photos page.",
+            icon=":material/error:",
         )
-    _show(key, evaluation)
-    link.put("step", None)
+    else:
+        _link_to(id)
+        link.put("step", None)
 
 
-def _name_of(files: dict[str, bytes]) -> str:
-    tops = {name.split("/")[0] for name in files}
-    return tops.pop() if len(tops) == 1 else f"{len(files):,} files"
-
-
-def _open_predictions(files: dict[str, bytes]) -> None:
+def _keep_predictions(id: str, upload: Upload) -> None:
     """They are scored at once, unless other work is running."""
-    evaluation = _evaluations().get(link.get("set", "samples"))
-    if not (evaluation and evaluation.data):
+    if not (evaluation := _evaluation(_shown_key())).size:
         raise InputError("Choose the labeled set first, and then bring the predictions for it.")
-    name, taken = _name_of(files)[-60:], {other.source for other in evaluation.brought}
+    name, taken = upload.name[-60:], evaluation.results.predictions().values()
     name = next(free for n in count(1) if (free := name if n == 1 else f"{name} ({n})") not in taken)
-    with jobs.turn("Pairing predictions with their pictures"):
-        predictor = pipeline.predictor_of(evaluation.data, read_predictions(files, evaluation.data, name))
-    evaluation.brought.append(predictor)
-    evaluation.chosen = predictor
+    evaluation.chosen = predictor = evaluation.predictor_in(id, name)
+    evaluation.results.keep_predictions(id, name)
     link.put("step", "scores")
     if not jobs.is_running(JOB):
         evaluation.start_runs(predictor)
 
 
-def _open_run(files: dict[str, bytes]) -> None:
+def _keep_run(id: str, upload: Upload) -> None:
     """On its own pictures, if they are here; otherwise by itself."""
-    ((name, content),) = files.items()
-    with jobs.turn("Opening the run"):
-        run = saved.run_from_json(content, name)
-        run = replace(run, predictor=replace(run.predictor, saved_in=name[-60:]))
-        key, evaluation = _home_of(run)
-    evaluation.add_run(run)
-    evaluation.chosen = run.predictor
-    _show(key, evaluation)
-    link.put("step", "scores")
+    uploads = visit.workspace().uploads
+    for file in uploads.whole(id):
+        with jobs.turn("Opening the run"):
+            run = saved.run_from_json(file.read(saved.MAX_FILE_BYTES), file.name)
+            run = replace(run, predictor=replace(run.predictor, saved_in=file.name[-60:]))
+            evaluation = _home_of(run)
+        evaluation.results.keep_run(run)
+        evaluation.chosen = run.predictor
+        _link_to(evaluation.results.key)
+        link.put("step", "scores")
+    uploads.remove(id)
 
 
-def _home_of(run: Run) -> tuple[str, Evaluation]:
-    for key, evaluation in reversed(_evaluations().items()):
-        if evaluation.is_set_of(run):
-            return key, evaluation
-    for key, (title, path) in _offered().items():
-        if title == run.source and key not in _evaluations():
-            _keep(key, evaluation := _opened(path, title))
-            if evaluation.is_set_of(run):
-                return key, evaluation
-    return _new_key("saved"), Evaluation(run.source, None, None)
+def _home_of(run: Run) -> Evaluation:
+    names = {key: record.name for key, record in _brought().items()}
+    names |= {key: title for key, (title, _) in _offered().items()}
+    likely = (
+        [key for key in reversed(_open()) if key in names],
+        (key for key in names if names[key] == run.source),
+    )
+    for key in dict.fromkeys([*likely[0], _PHOTOS, *likely[1]]):
+        if (evaluation := _evaluation(key)).is_set_of(run):
+            return evaluation
+    brought_sets(visit.workspace()).put(key := new_id(), BroughtSet(name=run.source, kind="saved"))
+    return _evaluation(key)

@@ -1,7 +1,7 @@
-"""A labeled set with all that this visitor has worked out on it. It lives in their session alone."""
+"""A labeled set with all that this visitor has worked out on it. The workspace keeps the results."""
 
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
@@ -11,6 +11,7 @@ import streamlit as st
 from scenetext_core.datasets.crops import CropSet
 from scenetext_core.datasets.files import FileSet
 from scenetext_core.datasets.photos import ImportOptions, PhotoSet
+from scenetext_core.datasets.predictions import read_predictions
 from scenetext_core.datasets.sets import LabeledSet
 from scenetext_core.errors import InputError
 from scenetext_core.evaluation import pipeline
@@ -21,12 +22,13 @@ from scenetext_core.evaluation.runs import Run
 from scenetext_core.parallel import core_count, local_workers
 from scenetext_core.progress import Counting
 from scenetext_core.recognition.model_files import MODEL_ALPHABETS
+from scenetext_core.workspace.sets import Results
+from scenetext_core.workspace.studies import Study
 from scenetext_ui import jobs
 
-T = TypeVar("T")
+T = TypeVar("T", bound=Study)
 
 JOB = "evaluate"
-_RUNS_KEPT, _STUDIES_KEPT = 50, 24
 _MOST_PROCESSES = 2
 # Below these, starting another process would take longer than the work.
 _FEW_PHOTOS, _FEW_CROPS = 16, 1500
@@ -34,22 +36,50 @@ _FEW_PHOTOS, _FEW_CROPS = 16, 1500
 
 @dataclass(eq=False)
 class Evaluation:
-    """`data` is `None` for a saved run whose pictures are not here. `chosen` is the predictor on show.
-
-    `brought` has the predictions that were uploaded for it, and `rivals` says which the visitor has put into
-    the comparison or taken out.
-    """
+    """`data` is `None` for a saved run whose pictures are not here. All of a visitor's tabs share it."""
 
     name: str
     files: FileSet | None
     data: LabeledSet | None
+    results: Results
     options: ImportOptions = field(default_factory=ImportOptions)
-    upload_bytes: int = 0
-    chosen: Predictor | None = None
-    brought: list[Predictor] = field(default_factory=list)
-    rivals: dict[Predictor, bool] = field(default_factory=dict)
-    runs: dict[Predictor, Run] = field(default_factory=dict)
-    studies: dict[Hashable, Any] = field(default_factory=dict)
+    _brought: dict[str, Predictor] = field(default_factory=dict)
+
+    @property
+    def runs(self) -> dict[Predictor, Run]:
+        return self.results.runs()
+
+    @property
+    def chosen(self) -> Predictor | None:
+        """The predictor that this tab shows. A tab that has just opened the set shows the latest run."""
+        return self._of_this_tab("chosen", lambda: next(reversed(self.runs), None))
+
+    @chosen.setter
+    def chosen(self, predictor: Predictor | None) -> None:
+        st.session_state[self._named("chosen")] = predictor
+
+    @property
+    def rivals(self) -> dict[Predictor, bool]:
+        """Those that the visitor has put into the comparison or taken out."""
+        return self._of_this_tab("rivals", dict)
+
+    @property
+    def brought(self) -> list[Predictor]:
+        """The predictions that were uploaded for it."""
+        brought = []
+        for upload, name in self.results.predictions().items() if self.data else ():
+            with suppress(InputError):  # they may not suit the labels as they are now
+                brought.append(self.predictor_in(upload, name))
+        return brought
+
+    def predictor_in(self, upload: str, name: str) -> Predictor:
+        """Raises `InputError`."""
+        assert self.data
+        if upload not in self._brought:
+            with jobs.turn("Pairing predictions with their pictures"):
+                predictions = read_predictions(self.results.workspace.uploads.files(upload), self.data, name)
+                self._brought[upload] = pipeline.predictor_of(self.data, predictions)
+        return self._brought[upload]
 
     @property
     def size(self) -> int:
@@ -67,9 +97,6 @@ class Evaluation:
             return self.originals.holds(run)
         held = {picture.identity for other in self.runs.values() for picture in other.pictures}
         return all(picture.identity in held for picture in run.pictures)
-
-    def add_run(self, run: Run) -> None:
-        self.runs = _with_newest(self.runs, run.predictor, run, _RUNS_KEPT)
 
     def start_runs(self, *predictors: Predictor) -> None:
         """Score, in the background, those that have not been scored."""
@@ -89,22 +116,33 @@ class Evaluation:
             with self._runner(progress, is_light or any(one.own_model for one in todo)) as runner:
                 for done, predictor in enumerate(todo):
                     part = runner.part(done * self.size, 1, len(todo) * self.size)
-                    self.add_run(pipeline.run(data, predictor, part))
+                    self.results.keep_run(pipeline.run(data, predictor, part))
 
         jobs.start(JOB, "Scoring", score)
 
-    def study(self, key: Hashable, button: str, doing: str, work: Callable[[Runner], T]) -> T | None:
-        """What `work` gave for `key`; until then, a button that starts it in the background."""
+    def study(self, key: tuple, button: str, doing: str, work: Callable[[Runner], T]) -> T | None:
+        """What `work` gave for `key`; until then, a button that starts it in the background.
+
+        `key` is the study's name, its settings, and whatever else the result depends on.
+        """
 
         def keep(progress: Counting) -> None:
             with self._runner(progress, in_thread=False) as runner:
                 result = work(runner)
             # Only now, or its buttons would show while the job's end is about to redraw the page.
-            self.studies = _with_newest(self.studies, key, result, _STUDIES_KEPT)
+            self.results.keep_study(key, result)
 
-        if key not in self.studies:
+        if (result := self.results.study(key, key[1])) is None:
             start_button(button, lambda: jobs.start(JOB, doing, keep))
-        return self.studies.get(key)
+        return result
+
+    def _of_this_tab(self, name: str, first: Callable[[], Any]) -> Any:
+        if self._named(name) not in st.session_state:
+            st.session_state[self._named(name)] = first()
+        return st.session_state[self._named(name)]
+
+    def _named(self, name: str) -> str:
+        return f"evaluate.{name}.{self.results.key}.{self.results.labels}"
 
     @contextmanager
     def _runner(self, progress: Counting, in_thread: bool) -> Iterator[Runner]:
@@ -120,8 +158,3 @@ def start_button(label: str, start: Callable[[], None], key: str | None = None) 
     """One job at a time: while one runs, its Cancel button is the way to another."""
     is_busy = jobs.is_running(JOB)
     st.button(label, key, on_click=start, type="primary", icon=":material/play_arrow:", disabled=is_busy)
-
-
-def _with_newest(kept: dict, key: Hashable, value: object, size: int) -> dict:
-    """A new dictionary, as the page may be reading the old one while a job ends."""
-    return dict([*((other, held) for other, held in kept.items() if other != key), (key, value)][-size:])

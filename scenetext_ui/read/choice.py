@@ -11,7 +11,7 @@ from scenetext_core.recognition.model_files import describe_alphabet
 from scenetext_ui import models
 from scenetext_ui.text import plain
 
-_PLUGIN = "plugin"
+PLUGIN = "plugin"
 _LETTERS = {
     DEFAULT_READER: "Latin letters with their accents, Thai, digits",
     "latin": "Latin letters with their accents, digits",
@@ -26,11 +26,15 @@ def reader_choice() -> Reader:
     """A plug-in is the default where the host has named one. Visitors never give its path or its file."""
     named, default = {DEFAULT_READER: "Latin and Thai"} | models.SHIPPED, DEFAULT_READER
     if path := os.environ.get("SCENETEXT_READER"):
-        named, default = {_PLUGIN: f"This server's model: {Path(path).stem[-40:]}"} | named, _PLUGIN
+        named, default = {PLUGIN: f"This server's model: {Path(path).stem[-40:]}"} | named, PLUGIN
     chosen = models.own_or_named(named, default)
-    reader = load_plugin(Path(path)) if path and chosen == _PLUGIN else load_reader(chosen)
+    reader = load_plugin(Path(path)) if path and chosen == PLUGIN else load_reader(chosen)
     st.caption(f"It knows {plain(_alphabet(reader)[:200])}.")
     return reader
+
+
+def key_of(reader: LineReader) -> str:
+    return PLUGIN if reader.plugin else reader.name
 
 
 def method_caption(reader: Reader) -> str:

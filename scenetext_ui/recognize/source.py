@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
+import cv2
 import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -60,12 +61,21 @@ def opening_character() -> str:
 
 
 def _upload() -> Source:
+    uploads, crop = visit.workspace().uploads, None
+
+    def opened(id: str) -> Picture:
+        [file] = uploads.whole(id)
+        return load_picture(file.read(), file.name)
+
     with st.container(), reporting_bad_input():
         if upload := visit.take_upload("crop"):
             with jobs.turn("Opening the crop", jobs.UPLOAD_WORK):
                 reduced = load_picture(upload[1], upload[0]).pixels()
-                st.session_state["crop.own"] = load_picture(reduced, upload[0])
-    crop = st.session_state.get("crop.own")
+                png = cv2.imencode(".png", reduced[..., ::-1])[1].tobytes()
+                uploads.keep_only(uploads.put("crop", {upload[0]: png}), "crop")
+    with st.container(), reporting_bad_input():
+        if id := uploads.latest("crop"):
+            crop = visit.kept("crop", id, lambda: opened(id))
     with st.container(horizontal=True, vertical_alignment="center"):
         upload_button("Upload a crop", "crop", MAX_UPLOAD_MB)
         about = f"**{plain(crop.name[-80:])}**" if crop else "A picture of one character; margins are fine"

@@ -100,9 +100,9 @@ def running_browser():
 class Visitor:
     """One person, in a browser window of their own. `page` is Playwright's."""
 
-    def __init__(self, browser, url, width=1366, height=900, **options):
+    def __init__(self, browser, url, width=1366, height=900, context=None, **options):
         self.url, self.requests, self.script_errors, self.runs = url, [], [], 0
-        self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
+        self.context = context or browser.new_context(viewport={"width": width, "height": height}, **options)
         self.context.set_default_timeout(PATIENCE_SECONDS * 1000)
         self.page = self.context.new_page()
         self.page.on("request", lambda request: self.requests.append(request.url))
@@ -138,10 +138,28 @@ class Visitor:
 
     def upload(self, file, within="compact-picture"):
         """`file` is a path or a (name, bytes) pair; `within` is the key of the uploader or its container."""
-        if isinstance(file, tuple):
-            file = {"name": file[0], "mimeType": "application/octet-stream", "buffer": file[1]}
         with self.rerun():
-            self.keyed(within).locator("input[type=file]").set_input_files(file)
+            self.start_upload(file, within)
+
+    def start_upload(self, file, within):
+        """A dictionary stands for several files, by name."""
+        is_folder = isinstance(file, Path) and file.is_dir()
+        if isinstance(file, tuple | dict):
+            named = dict([file]) if isinstance(file, tuple) else file
+            file = [{"name": name, "mimeType": "", "buffer": data} for name, data in named.items()]
+        chooser = "input[webkitdirectory]" if is_folder else "input[type=file]:not([webkitdirectory])"
+        self.keyed(within).locator(chooser).set_input_files(file)
+
+    def wait_for(self, words):
+        self.page.get_by_text(words).first.wait_for()
+
+    def reload(self):
+        with self.rerun():
+            self.page.reload()
+
+    def new_tab(self, path=""):
+        """The same person, with a second tab."""
+        return Visitor(None, self.url, context=self.context).open(path)
 
     def slide(self, key, share):
         """Click the slider with this key at `share` (0 to 1) of its length."""

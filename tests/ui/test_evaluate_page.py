@@ -23,7 +23,7 @@ def test_from_an_upload_to_a_miss_in_find_text(visit):
     files = sign_files(4)
     files |= {f"{MARKUP}.png": files["1.png"], "gt_2.txt": b"\n1,2,3", "3.png": b"junk"}
     visitor = visit("evaluate?margin=0.12")
-    bring(visitor, ("mine.zip", zipped(files)), "set-zip")
+    bring(visitor, ("mine.zip", zipped(files)), "set-files")
     for words in (
         "2 photos paired",
         "3.png is not a picture",
@@ -72,7 +72,7 @@ def test_long_work_outlasts_a_change_of_page_and_can_be_cancelled(visit, library
 
 def test_sweeps_histograms_and_comparison(visit):
     visitor = visit("evaluate?preset=paper&sweep=link_count")
-    bring(visitor, ("mine.zip", zipped(sign_files(2))), "set-zip")
+    bring(visitor, ("mine.zip", zipped(sign_files(2))), "set-files")
     for step, button, words in [
         ("Sweep", "Sweep", "No value does better"),
         ("Attributes", "Measure every group", "Strong: from"),
@@ -93,7 +93,7 @@ def test_a_saved_run_opens_and_takes_its_pictures_when_they_come(visit):
     bring(visitor, ("run.json", saved), "set-run")
     assert f"{run.scores['deteval'].counts.f:.1f}%" in visitor.text
     assert "holds no pictures" in visitor.text and "Open in Find text" not in visitor.text
-    bring(visitor, ("mine.zip", zipped({f"wrap/{name}": data for name, data in files.items()})), "set-zip")
+    bring(visitor, ("mine.zip", zipped({f"wrap/{name}": data for name, data in files.items()})), "set-files")
     visitor.click("Scores", "radio")
     assert "Open in Find text" in visitor.text
     assert visitor.page.evaluate("document.querySelector('[data-testid=stMain]').scrollWidth") <= 390
@@ -102,7 +102,7 @@ def test_a_saved_run_opens_and_takes_its_pictures_when_they_come(visit):
 def test_later_uploads_cost_nothing_that_is_in_hand(visit):
     files = sign_files(3)
     visitor = visit("evaluate")
-    bring(visitor, ("mine.zip", zipped(files)), "set-zip")
+    bring(visitor, ("mine.zip", zipped(files)), "set-files")
     visitor.click("Score 3 photos")
     shown(visitor, "Precision and recall in one")
     for wrong in (
@@ -110,10 +110,10 @@ def test_later_uploads_cost_nothing_that_is_in_hand(visit):
         ("holiday.zip", zipped({"a.png": files["0.png"]})),
         ("cut.zip", b"PK"),
     ):
-        bring(visitor, wrong, "set-zip")
+        bring(visitor, wrong, "set-files")
         assert wrong[0] in visitor.text and "Precision and recall in one" in visitor.text
 
-    bring(visitor, ("other.zip", zipped(sign_files(2))), "set-zip")
+    bring(visitor, ("other.zip", zipped(sign_files(2))), "set-files")
     visitor.click("Score 2 photos")
     shown(visitor, "2 of 3 labels are found")
 
@@ -132,7 +132,7 @@ def test_predictions_are_scored_explained_and_set_beside_ours(visit):
         visitor.upload(file, "predictions")
 
     visitor = visit("evaluate")
-    bring(visitor, ("mine.zip", zipped(sign_files(3))), "set-zip")
+    bring(visitor, ("mine.zip", zipped(sign_files(3))), "set-files")
     bring_predictions(("notes.txt", b"hello"))
     assert "notes.txt" in visitor.text and "3 photos paired" in visitor.text
     results = {"res_0.txt": b"42,91,230,140,0.9,MOUSE", "res_1.txt": b"40,91,110,140,0.4,CO"}

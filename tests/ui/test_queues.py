@@ -1,4 +1,3 @@
-import gc
 import threading
 import time
 from contextlib import nullcontext
@@ -7,7 +6,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from scenetext_core.errors import InputError
-from scenetext_ui import jobs
+from scenetext_core.workspace.workspace import Workspace
+from scenetext_ui import jobs, visit
 from scenetext_ui.queues import Queue
 
 
@@ -77,12 +77,18 @@ def test_a_waiting_page_shows_its_place_and_then_what_it_is_doing(monkeypatch):
 
 
 @pytest.fixture
-def as_visitor(monkeypatch):
-    """Switches between visitors' sessions, which are plain dictionaries here."""
-    sessions = {}
-    yield lambda name: monkeypatch.setattr(jobs.st, "session_state", sessions.setdefault(name, {}))
-    for session in sessions.values():
-        session.clear()
+def as_visitor(monkeypatch, tmp_path):
+    """Switches between visitors' workspaces."""
+    workspaces = {}
+
+    def switch(name):
+        workspace = workspaces.setdefault(name, Workspace(tmp_path / name))
+        monkeypatch.setattr(visit, "workspace", lambda: workspace)
+        return workspace
+
+    yield switch
+    for workspace in workspaces.values():
+        workspace.folder.delete()
 
 
 def endless(progress):
@@ -93,31 +99,39 @@ def endless(progress):
 
 def started(work):
     jobs.start("run", "Working", work)
-    return jobs.st.session_state["job.run"].job
+    return jobs._job("run")
 
 
 def test_a_second_visitors_job_waits_visibly_and_starts_when_the_first_is_cancelled(as_visitor):
     as_visitor("first")
     first = started(endless)
     as_visitor("second")
-    second = started(lambda progress: "done")
+    second = started(lambda progress: progress(4, 4))
     assert second.status() == "Waiting: number 1 in the queue"
-    assert jobs.is_running("run") and jobs.result("run") is None
+    assert jobs.is_running("run")
 
     as_visitor("first")
     jobs.forget("run")
     assert first.finished.wait(10) and second.finished.wait(10)
-    assert jobs.result("run") is None
-    as_visitor("second")
-    assert jobs.result("run") == "done"
+    assert second.done == 4
 
 
-def test_a_job_stops_when_its_visitor_has_gone(as_visitor):
-    as_visitor("leaver")
+def test_a_job_stops_when_the_work_is_deleted(as_visitor):
+    workspace = as_visitor("leaver")
     job = started(endless)
-    jobs.st.session_state.clear()
-    gc.collect()
+    workspace.folder.delete()
     assert job.finished.wait(10)
+
+
+def test_only_a_job_that_never_ended_leaves_a_note_for_the_next_server(as_visitor):
+    workspace = as_visitor("visitor")
+    assert started(lambda progress: None).finished.wait(10)
+    workspace.release()
+    assert not jobs.cut_short("run")
+    started(endless)
+    assert not jobs.cut_short("run")
+    workspace.release()
+    assert jobs.cut_short("run").label == "Working"
 
 
 def test_a_failed_job_is_logged_and_frees_the_queue(as_visitor, caplog):
@@ -129,5 +143,5 @@ def test_a_failed_job_is_logged_and_frees_the_queue(as_visitor, caplog):
 
 
 def test_time_left_follows_the_pace_so_far():
-    job = jobs.Job("Working", done=10, total=40, started=time.monotonic() - 20)
+    job = jobs.Job("Working", Workspace(), done=10, total=40, started=time.monotonic() - 20)
     assert job.status() == "10 of 40, about 60 s left"

@@ -6,7 +6,6 @@ import re
 import time
 from contextlib import ExitStack
 from pathlib import Path
-from urllib.error import HTTPError
 from urllib.parse import urlencode
 
 import cv2
@@ -17,9 +16,8 @@ from PIL import Image
 
 from scenetext_core.datasets.samples import sample_named
 from scenetext_core.localization.settings import PRESETS
-from scenetext_ui.housekeeping import TIDY_EVERY_SECONDS
 from scenetext_ui.jobs import PAGE_WORK
-from tests.ui.driving import PATIENCE_SECONDS, fetch, running_server
+from tests.ui.driving import PATIENCE_SECONDS, running_server
 from tests.ui.wire import WireVisitor
 
 ROOT = Path(__file__).parents[2]
@@ -53,32 +51,6 @@ def test_a_visitor_sees_nothing_of_anothers_even_with_their_link(server):
         assert "cannot travel" in second.open(f"?{first.query}").text and photo_address(second) == before
 
 
-def test_an_upload_stays_off_the_disk_and_gives_its_room_back_after_the_visit(tmp_path):
-    photo, folders = own_photo(2), {name: tmp_path / name for name in ("TMPDIR", "SCENETEXT_CACHE")}
-    folders["TMPDIR"].mkdir()
-    limits = {"STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL": 1, "SCENETEXT_UPLOADS_MB": 3}
-    with running_server(tmp_path, **limits, **folders) as server, WireVisitor(server.url) as latecomer:
-        with WireVisitor(server.url) as visitor:
-            visitor.open().upload("picture", "private.jpg", photo + bytes(2_000_000))
-            address = f"{server.url}/{photo_address(visitor)}"
-            assert fetch(address).startswith(b"\xff\xd8")
-            large = "picture", "late.jpg", own_photo(4) + bytes(2_000_000)
-            assert "no room" in latecomer.open().upload(*large).text
-        files = [path for path in tmp_path.rglob("*") if path.is_file()]
-        assert not [
-            path for path in files if photo[2000:2100] in path.read_bytes() or b"private" in path.read_bytes()
-        ]
-
-        deadline = time.monotonic() + 12 * TIDY_EVERY_SECONDS
-        with pytest.raises(HTTPError, match="404"):
-            while time.monotonic() < deadline:
-                with WireVisitor(server.url):  # whenever anyone leaves, Streamlit forgets expired sessions
-                    pass
-                fetch(address)
-                time.sleep(0.5)
-        assert not latecomer.upload(*large).errors
-
-
 def test_long_reading_holds_up_no_upload_and_no_slider(tmp_path):
     """Here reading never ends, so whatever waited behind it would never be answered."""
     (tmp_path / "sitecustomize.py").write_text(
@@ -106,13 +78,10 @@ def test_any_page_of_a_tiff_can_be_chosen_and_stays_chosen(visit):
     visitor = visit()
     visitor.upload(("scan.tif", scan.getvalue()))
     assert "300 × 200 px" in visitor.text
-    visitor.keyed("tiff-page").get_by_role("combobox").click()
-    visitor.click("Page 2 of 2", "option")
+    visitor.click("Next photo")
     assert "111 × 222 px" in visitor.text
     visitor.go_to("Read")
     assert "111 × 222 px" in visitor.text
-    visitor.upload(("mine.jpg", own_photo(6)))
-    assert not visitor.keyed("tiff-page").count()
 
 
 def test_a_server_killed_at_work_starts_again_even_on_a_ruined_cache(tmp_path):

@@ -1,10 +1,13 @@
 """A visitor without a browser: the same WebSocket and uploads, for crowds and for sweeps of many settings."""
 
+import json
+
 import requests
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
+from scenetext_core.workspace.uploads import CHUNK_BYTES
 from scenetext_ui.keys import COOKIE
 from tests.ui.driving import PATIENCE_SECONDS, ends_a_run
 
@@ -67,6 +70,26 @@ class WireVisitor:
         ).raise_for_status()
         file = {"name": name, "size": len(data), "file_id": urls.file_id, "file_urls": urls}
         return self.set(key, file_uploader_state_value={"uploaded_file_info": [file]})
+
+    @property
+    def ticket(self):
+        return json.loads(self.widget("browser-stayCurrent").json)["ticket"]
+
+    def drop(self, purpose, files):
+        """Send `files` (bytes by name) as a drop zone does. Returns the refusal, if any."""
+        address, headers = f"{self.url}/workspace/uploads", {"X-Ticket": self.ticket}
+        listing = {"purpose": purpose, "sizes": {name: len(data) for name, data in files.items()}}
+        if not (begun := self._web.post(address, json=listing, headers=headers)).ok:
+            return begun.text
+        whole = b"".join(files.values())
+        for start in range(0, len(whole), CHUNK_BYTES):
+            chunk = f"{address}/{begun.text}/{start // CHUNK_BYTES}"
+            self._web.put(chunk, whole[start : start + CHUNK_BYTES], headers=headers).raise_for_status()
+        self._web.post(f"{address}/{begun.text}/end", headers=headers).raise_for_status()
+        self.again()
+
+    def again(self):
+        return self._run()
 
     def widget(self, key):
         ids = ((getattr(element, "id", "").split("-", 2)[-1], element) for _, element in self.elements)
