@@ -19,7 +19,9 @@ from scenetext_core.workspace.labels import PhotoLabels
 from scenetext_core.workspace.photos import MAX_PHOTO_BYTES, Photo, first_page
 from scenetext_core.workspace.workspace import Workspace
 
-_LABEL_SUFFIXES = {suffix for it in FORMATS for suffix in it.suffixes} | {*ROW_SUFFIXES}
+_LABEL_SUFFIXES = {suffix for it in FORMATS if it.role == "labels" for suffix in it.suffixes} | {
+    *ROW_SUFFIXES
+}
 
 Turn = Callable[[], AbstractContextManager[object]]
 

@@ -107,12 +107,13 @@ class Store:
                     _remove_old_drafts(path)
 
     def _is_expired(self, name: str) -> bool:
-        path, visits = self.policy.folder / name, []
-        for file in (path / HEADING, path):
-            with suppress(OSError):
-                visits = [file.stat().st_mtime, self._seen_at.get(name, 0)]
-                break
-        return bool(visits) and time.time() - max(visits) > self.policy.keep_seconds
+        """A folder without a heading is not ours."""
+        with suppress(OSError):
+            visited_at = max(
+                (self.policy.folder / name / HEADING).stat().st_mtime, self._seen_at.get(name, 0)
+            )
+            return time.time() - visited_at > self.policy.keep_seconds
+        return False
 
     def _remove(self, name: str) -> None:
         self._seen_at.pop(name, None)

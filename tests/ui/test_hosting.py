@@ -17,6 +17,7 @@ import pytest
 
 from scenetext_cli.serve import serve
 from scenetext_core.datasets.samples import sample_named
+from scenetext_ui.keys import COOKIE
 from tests.ui.driving import fetch, free_port, running_server
 from tests.ui.wire import WireVisitor
 
@@ -94,7 +95,8 @@ def running_nginx(folder, replicas):
     scratch = "".join(
         f"{kind}_temp_path temp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     )
-    log = "log_format r '$cookie_scenetext_visitor $upstream_addr $request_method'; access_log routes.log r;"
+    logged = "$cookie_scenetext_visitor $upstream_addr $request_method $request_uri"
+    log = f"log_format r '{logged}'; access_log routes.log r;"
     (folder / "nginx.conf").write_text(
         f"daemon off; pid pid; events {{}} http {{ {scratch} {log} {recipe} }}"
     )
@@ -111,16 +113,27 @@ def running_nginx(folder, replicas):
 
 @pytest.mark.skipif(not NGINX, reason="nginx is not installed")
 def test_the_nginx_recipe_spreads_visitors_and_keeps_each_on_one_replica(tmp_path, server, visit):
-    """The two replicas also share one cache."""
+    """The two replicas also share one cache and one folder of workspaces."""
     photo = sample_named("thai").path.read_bytes() + bytes(3_000_000)  # over nginx's usual limit of 1 MB
-    with running_server(tmp_path) as second, running_nginx(tmp_path, (server, second)) as url:
+    shared = {"SCENETEXT_WORKSPACES": server.log.parent / "workspaces"}
+    with running_server(tmp_path, **shared) as second, running_nginx(tmp_path, (server, second)) as url:
         for _ in range(24):
             fetch(f"{url}/_stcore/health")
         visitor = visit(url=url)
         visitor.upload(("mine.jpg", photo))
         assert "mine.jpg" in visitor.text and "Found" in visitor.text
+        visitor.go_to("Photos")
+        visitor.upload(("more.jpg", photo + bytes(3_000_000)), "photo-drop")
+        visitor.wait_for("2 photos, 0 read")
+        visitor.reload()
+        assert len(visitor.download("Save my work as a file")) > 9_000_000
+        [key] = [it["value"] for it in visitor.context.cookies() if it["name"] == COOKIE]
         visitor.context.close()
+        for replica in (server, second):  # a browser that starts again may be sent to either
+            with WireVisitor(replica.url, key) as returning:
+                assert "2 photos, 0 read" in returning.open("photos").text
+    assert key not in (tmp_path / "routes.log").read_text() + (tmp_path / "errors.log").read_text()
     routes = [line.split() for line in (tmp_path / "routes.log").read_text().splitlines()]
-    assert len({replica for cookie, replica, _ in routes if cookie == "-"}) == 2
-    assert len({replica for cookie, replica, _ in routes if cookie != "-"}) == 1
-    assert "PUT" in {method for _, _, method in routes}
+    assert len({replica for cookie, replica, *_ in routes if cookie == "-"}) == 2
+    assert len({replica for cookie, replica, *_ in routes if cookie != "-"}) == 1
+    assert "PUT" in {method for _, _, method, _ in routes}
