@@ -69,7 +69,7 @@ class Box(_Record):
 class Edit(_Record):
     """For each box that it names, the fields to set, or `None` to delete it. A new box has a polygon."""
 
-    boxes: dict[_Name, dict[str, Any] | None] = Field({}, max_length=2 * MAX_BOXES)
+    boxes: dict[_Name, dict[str, Any] | None] = Field(default={}, max_length=2 * MAX_BOXES)
     is_checked: bool | None = None
 
 
@@ -79,7 +79,7 @@ class PhotoLabels(_Record):
     `start` tells apart the ways of making a draft, down to each setting.
     """
 
-    boxes: dict[_Name, Box] = Field({}, max_length=MAX_BOXES)
+    boxes: dict[_Name, Box] = Field(default={}, max_length=MAX_BOXES)
     is_checked: bool = False
     is_draft: bool = False
     began_as: Origin = NO_ORIGIN

@@ -11,6 +11,7 @@ from scenetext_core import __version__
 from scenetext_core.evaluation.predictor import shown
 from scenetext_core.evaluation.protocols import PROTOCOLS
 from scenetext_core.evaluation.runs import Run
+from scenetext_core.evaluation.search import Value
 from scenetext_core.localization.method import LocalizationSettings
 from scenetext_core.localization.settings import PRESETS, preset_of
 from scenetext_core.localization.views import Stage
@@ -42,7 +43,7 @@ def departures_of(settings: LocalizationSettings) -> Departures:
     # Our values for what the paper leaves open are part of "the paper as printed".
     base = PRESETS["paper"] if uses_table else preset
 
-    def row(name: str, column: str, value: object) -> dict[str, str]:
+    def row(name: str, column: str, value: Value) -> dict[str, str]:
         return {
             "Setting": described[name].label,
             column: shown(value),
