@@ -1,6 +1,7 @@
 """The one way that files are written: whole or not at all."""
 
 import errno
+import io
 import os
 import shutil
 import tempfile
@@ -55,3 +56,18 @@ def _behind_links(path: Path) -> Path:
     if (target := Path(os.path.realpath(path))).is_symlink():
         raise OSError(errno.ELOOP, os.strerror(errno.ELOOP))
     return target
+
+
+class Pipe(io.RawIOBase):
+    """Holds what is written until it is taken, so that a ZIP can be sent while it is made."""
+
+    def __init__(self) -> None:
+        self._pieces: list[bytes] = []
+
+    def write(self, piece: bytes) -> int:  # type: ignore[override]
+        self._pieces.append(bytes(piece))
+        return len(piece)
+
+    def take(self) -> bytes:
+        whole, self._pieces = b"".join(self._pieces), []
+        return whole

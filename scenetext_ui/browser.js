@@ -30,13 +30,13 @@ function stayCurrent({ ticket, wasDeleted }, setTriggerValue) {
   memory.ticket = ticket;
 }
 
-function saveWorkspace({ occasion }) {
+function download({ address, occasion }) {
   if (memory.saved === occasion) return;
   memory.saved = occasion;
   // A form, so that the browser writes the answer straight to a file. The frame takes any other answer.
   const add = (tag, properties, to) => to.appendChild(Object.assign(document.createElement(tag), properties));
   const frame = add("iframe", { name: `saving-${occasion}`, hidden: true }, document.body);
-  const form = add("form", { method: "post", action: "workspace/file", target: frame.name }, document.body);
+  const form = add("form", { method: "post", action: address, target: frame.name }, document.body);
   add("input", { type: "hidden", name: "ticket", value: memory.ticket }, form);
   form.submit();
   form.remove();
@@ -61,5 +61,5 @@ async function reveal({ key, occasion, withFocus }) {
 }
 
 export default function ({ data, setTriggerValue }) {
-  ({ showAddress, stayCurrent, saveWorkspace, reveal })[data.action](data, setTriggerValue);
+  ({ showAddress, stayCurrent, download, reveal })[data.action](data, setTriggerValue);
 }

@@ -27,8 +27,9 @@ def stay_current(ticket: str, was_deleted: bool) -> None:
     _ask("stayCurrent", "window", ticket=ticket, wasDeleted=was_deleted)
 
 
-def save_workspace() -> None:
-    _ask("saveWorkspace", "window", occasion=secrets.token_hex(4))
+def download(address: str) -> None:
+    """Save the file that a route which takes the ticket answers with."""
+    _ask("download", "window", address=address, occasion=secrets.token_hex(4))
 
 
 def _ask(action: str, name: str, **details: Any) -> None:

@@ -37,12 +37,12 @@ def ticket(workspace: "Workspace") -> str:
     return workspace.held("ticket", lambda: secrets.token_hex(32))
 
 
-def _with_workspace(handler: _Handler) -> Callable[[Request], Awaitable[Response]]:
+def with_workspace(handler: _Handler) -> Callable[[Request], Awaitable[Response]]:
     @wraps(handler)
     async def answer(request: Request) -> Response:
         try:
             if not (shown := request.headers.get("x-ticket")):
-                shown = parse_qs((await _body(request, 200)).decode()).get("ticket", [""])[0]
+                shown = parse_qs((await body_of(request, 200)).decode()).get("ticket", [""])[0]
             store = await run_in_threadpool(visit.store)
             for workspace in store.open_workspaces():
                 if secrets.compare_digest(ticket(workspace).encode(), shown.encode()):
@@ -59,22 +59,22 @@ def _with_workspace(handler: _Handler) -> Callable[[Request], Awaitable[Response
     return answer
 
 
-@_with_workspace
+@with_workspace
 async def _begin(request: Request, workspace: "Workspace") -> Response:
-    listing = _Listing.model_validate_json(await _body(request, _MAX_LISTING_BYTES))
+    listing = _Listing.model_validate_json(await body_of(request, _MAX_LISTING_BYTES))
     return PlainTextResponse(await run_in_threadpool(workspace.uploads.begin, listing.purpose, listing.sizes))
 
 
-@_with_workspace
+@with_workspace
 async def _write(request: Request, workspace: "Workspace") -> Response:
     from scenetext_core.workspace.uploads import CHUNK_BYTES
 
-    id, number, chunk = *request.path_params.values(), await _body(request, CHUNK_BYTES)
+    id, number, chunk = *request.path_params.values(), await body_of(request, CHUNK_BYTES)
     await run_in_threadpool(workspace.uploads.write, id, number, chunk)
     return Response()
 
 
-@_with_workspace
+@with_workspace
 async def _end(request: Request, workspace: "Workspace") -> Response:
     if not workspace.uploads.records.get(id := request.path_params["id"]):
         raise KeyError(id)
@@ -82,7 +82,7 @@ async def _end(request: Request, workspace: "Workspace") -> Response:
     return Response()
 
 
-@_with_workspace
+@with_workspace
 async def _save(request: Request, workspace: "Workspace") -> Response:
     from scenetext_core.workspace import archive
 
@@ -94,7 +94,7 @@ async def _save(request: Request, workspace: "Workspace") -> Response:
     return StreamingResponse(archive.save(workspace), media_type="application/zip", headers=headers)
 
 
-async def _body(request: Request, limit: int) -> bytes:
+async def body_of(request: Request, limit: int) -> bytes:
     body = bytearray()
     async for piece in request.stream():
         body += piece

@@ -1,6 +1,5 @@
 """A whole workspace as one ZIP file, which opens again on any server. It holds data only, and no key."""
 
-import io
 import json
 import re
 import zipfile
@@ -12,6 +11,7 @@ from pydantic import BaseModel
 
 from scenetext_core.datasets.files import MAX_ZIP_BYTES, MAX_ZIP_FILES, DataFile, FileSet
 from scenetext_core.errors import InputError
+from scenetext_core.files import Pipe
 from scenetext_core.workspace.folder import HEADING
 from scenetext_core.workspace.intake import Intake
 from scenetext_core.workspace.models import Models, weights_file
@@ -47,7 +47,7 @@ def members(workspace: Workspace) -> list[str]:
 
 def save(workspace: Workspace) -> Iterator[bytes]:
     """The ZIP, piece by piece, so that only one of its files is in memory at a time."""
-    pipe = _Pipe()
+    pipe = Pipe()
     with zipfile.ZipFile(pipe, "w") as archive:
         archive.writestr(HEADING, HEADING_CONTENT)
         for name in members(workspace):
@@ -156,16 +156,3 @@ def _member(saved: dict[str, DataFile], member: str, name: str) -> DataFile:
 
 def _damaged(name: str) -> str:
     return f"{name} in the saved workspace is damaged."
-
-
-class _Pipe(io.RawIOBase):
-    def __init__(self) -> None:
-        self._pieces: list[bytes] = []
-
-    def write(self, piece: bytes) -> int:  # type: ignore[override]
-        self._pieces.append(bytes(piece))
-        return len(piece)
-
-    def take(self) -> bytes:
-        whole, self._pieces = b"".join(self._pieces), []
-        return whole

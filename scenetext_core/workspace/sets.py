@@ -159,6 +159,13 @@ class Results:
             self._opened.pop(id, None)
 
 
+def latest_runs(workspace: Workspace, count: int) -> list[Run]:
+    """On any set, the oldest first."""
+    results = Results(workspace, "", "")
+    records = list(oldest_first(results._runs).items())[-count:]
+    return [run for id, record in records if (run := results._open_run(id, record))]
+
+
 def _scores(id: str) -> str:
     return f"scores.{id}.bin"
 

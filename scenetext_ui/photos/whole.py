@@ -24,7 +24,7 @@ def show() -> None:
     with st.container(), reporting_bad_input():
         if is_saving:
             archive.members(workspace)  # it may be too large
-            browser.save_workspace()
+            browser.download("workspace/file")
         if is_deleting:
             visit.store().delete(workspace)
             st.rerun()
