@@ -1,8 +1,11 @@
-# docker build -t scenetext . && docker run --rm -p 8501:8501 scenetext
+# docker build -t scenetext . && docker run --rm -p 8501:8501 -v scenetext:/workspaces scenetext
 FROM python:3.11-slim
 
 RUN --mount=type=bind,target=/source pip install --no-cache-dir /source \
-    && useradd --create-home scenetext
+    && useradd --create-home scenetext \
+    && install -d -m 700 -o scenetext /workspaces
+ENV SCENETEXT_WORKSPACES=/workspaces
+VOLUME /workspaces
 USER scenetext
 WORKDIR /home/scenetext
 

@@ -27,7 +27,9 @@ def serve(
 ) -> None:
     """Open the app."""
     from scenetext_core.parallel import ONE_THREAD
+    from scenetext_core.workspace.policy import Policy
 
+    policy = Policy.from_environment()
     if library:
         if not library.is_dir():
             raise InputError(f"The library {library} is not a folder.")
@@ -41,6 +43,9 @@ def serve(
         options.append(f"--browser.serverAddress={socket.gethostname()}")
     options += [f"--server.port={port}"] if port else []
     options += [] if browser else ["--server.headless=true"]
+    typer.echo(
+        f"Visitors' work is kept in {policy.folder}, {policy.how_long.replace('your', 'their')}.", err=True
+    )
     sys.argv = ["streamlit", "run", str(_app_script()), *options]
     runpy.run_module("streamlit", run_name="__main__")
 

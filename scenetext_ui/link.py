@@ -4,6 +4,7 @@ Each tab has its own values, which outlast a change of page, and its address sho
 Whatever a tab changes is also kept in the workspace, for the next tab to begin with.
 """
 
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -13,6 +14,7 @@ import streamlit as st
 
 from scenetext_ui import browser, streamlit_internals, visit
 
+_ADDRESSES_KNOWN = 200  # to tell a reload from someone's link
 _NOT_KEPT = ("spot", "pick")  # they mean nothing on another tab's picture
 
 T = TypeVar("T")
@@ -98,7 +100,12 @@ def kept_in_address(page: str) -> Iterator[None]:
     if state.get("link.opened", ...) != (opened := records.get("opened")):  # a saved workspace brings its own
         state.update({"link.opened": opened, "link.kept": records.get("link") or {}})
         state["link.values"] = dict(state["link.kept"])
-    is_return = is_arrival and _to_keep(address).items() <= state["link.kept"].items()
+    own_addresses = visit.workspace().held(
+        "addresses", lambda: deque[dict[str, str]](maxlen=_ADDRESSES_KNOWN)
+    )
+    is_return = is_arrival and (
+        address in list(own_addresses) or _to_keep(address).items() <= state["link.kept"].items()
+    )
     if (is_arrival and address) or streamlit_internals.is_history_navigation():
         state["link.outdated"] = set(_values()) - set(address)
         _values().update(address)
@@ -114,6 +121,8 @@ def kept_in_address(page: str) -> Iterator[None]:
             _keep_changes()
     _outdated().clear()
     shown = {name: value for name, value in sorted(_values().items()) if name in read}
+    if shown not in list(own_addresses):
+        own_addresses.append(shown)
     # Streamlit needs its own copy to reconnect. Told before `show_address` has run once, it adds history.
     if shown != address and state.get("link.was_shown"):
         st.query_params.from_dict(shown)

@@ -1,7 +1,6 @@
 """The picture that every page shows: a sample, or one of the visitor's photos."""
 
-from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import streamlit as st
 
@@ -9,7 +8,7 @@ from scenetext_core.datasets.files import DataFile
 from scenetext_core.datasets.samples import Sample, samples
 from scenetext_core.geometry import Array
 from scenetext_core.images import Picture, load_picture
-from scenetext_core.workspace.photos import MAX_PHOTO_BYTES, Photo, first_page, photo_id
+from scenetext_core.workspace.photos import MAX_PHOTO_BYTES, Photo, photo_id
 from scenetext_ui import jobs, link, visit
 from scenetext_ui.text import plain, reporting_bad_input
 
@@ -159,17 +158,19 @@ def _open_upload() -> None:
         # Held in the session until it is open, as a touched control ends this run while it waits its turn.
         st.session_state.update({"picture.waiting": upload, "camera-open": False})
     if waiting := st.session_state.get("picture.waiting"):
-        name, content = waiting
+        turn = partial(jobs.turn, "Opening the picture", jobs.UPLOAD_WORK)
         try:
-            with jobs.turn("Opening the picture", jobs.UPLOAD_WORK):
-                picture = first_page(name, content)
-            photo = visit.workspace().photos.keep(content, picture)[0]
+            photos = visit.workspace().photos.add(*waiting, turn=turn, on_open=_remember_first)
         except Exception:
             del st.session_state["picture.waiting"]
             raise
-        visit.kept("photo", photo, lambda: replace(picture, name=photo.name))
-        show_photo(photo.id)
+        show_photo(photos[0].id)
         del st.session_state["picture.waiting"]
+
+
+def _remember_first(photo: Photo, picture: Picture) -> None:
+    if photo.page in (None, 1):
+        visit.kept("photo", photo, lambda: picture)
 
 
 def _show(name: str) -> None:

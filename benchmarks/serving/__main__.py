@@ -19,6 +19,7 @@ ROWS = {
         alone.start,
         alone.tour,
         crowd.classroom,
+        crowd.album,
         crowd.long_work,
         crowd.turnover,
     )

@@ -3,7 +3,8 @@
 import random
 import shutil
 import time
-from collections.abc import Iterator
+import timeit
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from itertools import cycle
@@ -12,13 +13,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.serving.testbed import Row, Testbed, megabytes, watching_memory
+from benchmarks.serving.testbed import Row, Testbed, megabytes, processor_seconds, watching_memory
 from scenetext_core.datasets.samples import samples
+from scenetext_core.wording import counted
 from scenetext_ui.housekeeping import TIDY_EVERY_SECONDS
 from tests.ui.wire import WireVisitor
 
 CLASS_SIZE, MOVES, PAUSE_SECONDS = 30, 4, 5
-EVALUATED_PHOTOS = 200
+EVALUATED_PHOTOS, READ_PHOTOS, ALBUM_PHOTOS = 200, 200, 500
+PHOTOS_A_DROP = 50
 PASSERS_BY = 300
 READERS = 3
 
@@ -35,25 +38,50 @@ def classroom(testbed: Testbed) -> Iterator[Row]:
         photos = [testbed.phone_photo() for _ in visitors]
         screens = [f"?preset=paper&panel=table&stage={stage}" for stage in ("graph", "cascade")]
         list(threads.map(WireVisitor.open, visitors, cycle(screens)))
-        began = time.perf_counter()
+        began, spent = time.perf_counter(), processor_seconds(server)
         list(threads.map(lambda visitor, photo: visitor.upload("picture", *photo), visitors, photos))
-        yield (
-            f"{CLASS_SIZE} visitors upload 12 MP photos at once",
-            f"all done in {time.perf_counter() - began:.1f} s",
-            "",
-        )
+        taken, spent = time.perf_counter() - began, processor_seconds(server) - spent
+        assert not any(visitor.errors for visitor in visitors)
+        title = f"{CLASS_SIZE} visitors upload 12 MP photos at once"
+        yield title, f"all done in {taken:.1f} s, with {spent:.1f} s of processor time", "3 s"
 
         answers = _summary(list(threads.map(_move_sliders, visitors)))
         title = f"They each move a random slider of Table I to a random place every {PAUSE_SECONDS} s"
-        yield title, f"{answers}, {max(memory):.0f} MB", "1 s, no errors, 1,500 MB"
+        yield title, f"{answers}, {max(memory):.0f} MB", "0.2 s, no errors, 1,200 MB"
 
-        evaluator = visitors.pop().open("evaluate?set=library/many").press("score")
-        moves: list[list[float | None]] = []
-        while any(kind == "progress" for kind, _ in evaluator.elements):
-            moves += threads.map(lambda visitor: _move_sliders(visitor, 2), visitors)
-            evaluator.open("evaluate?set=library/many&step=scores")
-        title = f"The same during one's evaluation of {EVALUATED_PHOTOS} photos"
-        yield title, f"{_summary(moves)}, {max(memory):.0f} MB", "2 s"
+        def moves_during_the_job_of(busy: WireVisitor) -> str:
+            moves: list[list[float | None]] = []
+            while _is_at_work(busy):
+                moves += threads.map(lambda visitor: _move_sliders(visitor, 2), visitors)
+                busy.again()
+            assert not busy.errors
+            return f"{_summary(moves)}, {max(memory):.0f} MB"
+
+        reader = _with_photos(visitors.pop(), testbed, READ_PHOTOS).press("read-all")
+        title = f"The same while one reads {READ_PHOTOS} photos of 12 MP"
+        yield title, moves_during_the_job_of(reader), "0.2 s, no errors, 1,200 MB"
+        assert f"{READ_PHOTOS + 1} read" in reader.text
+
+        evaluator = reader.open("evaluate?set=library/many").press("score")
+        yield (
+            f"The same while one evaluates {EVALUATED_PHOTOS} photos",
+            moves_during_the_job_of(evaluator),
+            "2 s",
+        )
+
+
+def album(testbed: Testbed) -> Iterator[Row]:
+    """One visitor's pages, with one photo and with many."""
+    with testbed.server() as server, WireVisitor(server.url) as visitor:
+        for count in (1, ALBUM_PHOTOS):
+            began = time.perf_counter()
+            _with_photos(visitor, testbed, count - (count > 1))
+            added = time.perf_counter() - began
+            page = _median_seconds(visitor.again)
+            visitor.open("?sample=upload&preset=paper&panel=table&stage=graph")
+            slider = _median_seconds(lambda: visitor.slide("setting-link_color", random.randrange(20, 90)))
+            title = f"With {counted(count, 'photo')} of 12 MP: adding, the Photos page, and a slider"
+            yield title, f"{added:.1f} s, {page:.2f} s and {slider:.2f} s", ""
 
 
 def long_work(testbed: Testbed) -> Iterator[Row]:
@@ -109,6 +137,25 @@ def turnover(testbed: Testbed) -> Iterator[Row]:
             "level",
         )
         yield f"{title}: the cache after each third", f"{', '.join(disk)} MB", "level at its 512 MB limit"
+
+
+def _with_photos(visitor: WireVisitor, testbed: Testbed, count: int) -> WireVisitor:
+    visitor.open("photos")
+    for done in range(0, count, PHOTOS_A_DROP):
+        photos = dict(testbed.phone_photo() for _ in range(min(PHOTOS_A_DROP, count - done)))
+        assert not visitor.drop("photos", photos)
+    while _is_at_work(visitor):
+        time.sleep(0.5)
+        visitor.again()
+    return visitor
+
+
+def _is_at_work(visitor: WireVisitor) -> bool:
+    return any(kind == "progress" for kind, _ in visitor.elements)
+
+
+def _median_seconds(act: Callable[[], object]) -> float:
+    return float(np.median(timeit.repeat(act, number=1, repeat=9)))
 
 
 def _move_sliders(visitor: WireVisitor, moves: int = MOVES) -> list[float | None]:

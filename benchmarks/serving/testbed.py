@@ -67,6 +67,10 @@ class Testbed:
         return {**os.environ, "SCENETEXT_CACHE": str(self.new_cache())}
 
 
+def processor_seconds(server: Server) -> float:
+    return sum(psutil.Process(server.process.pid).cpu_times()[:2])
+
+
 def megabytes(server: Server) -> float:
     """Resident memory of the server and its workers."""
     process, total = psutil.Process(server.process.pid), 0

@@ -1,8 +1,8 @@
 """Turns what was dropped on the Photos page into photos and their labels, and accounts for every file."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 
 from pydantic import BaseModel
@@ -16,14 +16,12 @@ from scenetext_core.images import is_picture_name
 from scenetext_core.progress import Counting
 from scenetext_core.workspace.folder import Deleted
 from scenetext_core.workspace.labels import PhotoLabels
-from scenetext_core.workspace.photos import MAX_PHOTO_BYTES, Photo, first_page
+from scenetext_core.workspace.photos import MAX_PHOTO_BYTES, Photo, Turn
 from scenetext_core.workspace.workspace import Workspace
 
 _LABEL_SUFFIXES = {suffix for it in FORMATS if it.role == "labels" for suffix in it.suffixes} | {
     *ROW_SUFFIXES
 }
-
-Turn = Callable[[], AbstractContextManager[object]]
 
 
 class Receipt(BaseModel):
@@ -98,11 +96,7 @@ class Intake:
     def add_photo(self, file: DataFile, pages: Sequence[int] = ()) -> list[Photo]:
         """Raises `InputError`."""
         store = self.workspace.photos
-        with self._turn():
-            picture = first_page(file.name, content := file.read(MAX_PHOTO_BYTES))
-            photos = store.keep(content, picture, pages)
-            for photo in photos:
-                store.thumbnail(photo, picture if photo.page == picture.page else None)
+        photos = store.add(file.name, file.read(MAX_PHOTO_BYTES), pages, self._turn, store.thumbnail)
         for photo in photos:
             self.receipt.added += photo.id not in self._known
             self.receipt.already_here += photo.id in self._known

@@ -4,7 +4,8 @@ import hashlib
 import io
 import time
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path, PurePosixPath
@@ -15,13 +16,15 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from scenetext_core.datasets.files import DataFile, tidy_name
 from scenetext_core.errors import InputError
-from scenetext_core.images import Picture, load_picture
+from scenetext_core.images import Picture, load_kept, load_picture
 from scenetext_core.workspace.folder import Folder
 from scenetext_core.workspace.records import Records
 
 MAX_PHOTOS = 5000
 MAX_PHOTO_BYTES = 200 * 2**20
 THUMBNAIL_SIDE = 320
+
+Turn = Callable[[], AbstractContextManager[object]]
 
 _ID_LENGTH = 16
 _LONGEST_NAME = 240
@@ -68,58 +71,59 @@ class Photos:
         photo = self.records.get(id)
         return photo if photo and original_file(photo.original) in self._folder.entries else None
 
-    def add(self, name: str, content: bytes) -> list[Photo]:
-        """The file's photo, or one for each of its pages. A file that is already here is not added again.
+    def add(
+        self,
+        name: str,
+        content: bytes,
+        pages: Sequence[int] = (),
+        turn: Turn = nullcontext,
+        on_open: Callable[[Photo, Picture], object] = lambda photo, picture: None,
+    ) -> list[Photo]:
+        """The file's photo, or one for each of its `pages`, by default all. None is ever added twice.
 
-        Raises `InputError` if it is no picture, or there is no room for it.
+        Each is opened once, in a `turn`, and shown to `on_open`. Raises `InputError` if the file is no
+        picture, or there is no room for it.
         """
-        return self.keep(content, first_page(name, content))
-
-    def keep(self, content: bytes, first: Picture, pages: Sequence[int] = ()) -> list[Photo]:
-        """As `add`, for a file whose `first_page` is open already. `pages` leaves out the other pages."""
-        original = hashlib.sha256(content).hexdigest() if first.page else first.digest
-        file, name, photos = original_file(original), None, []
-        with self._room_for(0 if file in self._folder.entries else len(content), first.name):
-            if len(self.records.ids()) + first.page_count > MAX_PHOTOS and not self.get(photo_id(first)):
-                raise InputError(f"There is no room for {first.name}: the limit is {MAX_PHOTOS:,} photos.")
-            if file not in self._folder.entries:
-                self._folder.write(file, content)
-        for page in pages or range(1, first.page_count + 1):
-            picture = first if page == 1 else load_picture(content, first.name, page)
-            with self._folder.lock:
-                if not (photo := self.get(id := photo_id(picture))):
-                    photo = Photo(
-                        id=id,
-                        name=name or self._free_name(first.name),
-                        original=original,
-                        width=picture.width,
-                        height=picture.height,
-                        page=picture.page,
-                        added=time.time_ns(),
-                    )
-                    self.records.put(id, photo)
-            name = photo.name
-            photos.append(photo)
+        name = tidy_name(tidy_name(name)[-_LONGEST_NAME:]) or "photo"
+        if len(content) > MAX_PHOTO_BYTES:
+            raise InputError(f"{name} is larger than the limit of {MAX_PHOTO_BYTES >> 20} MB.")
+        if not content:
+            raise InputError(f"{name} is an empty file.")
+        original, photos = hashlib.sha256(content).hexdigest(), list[Photo]()
+        if original_file(original) not in self._folder.entries:
+            with self._room_for(len(content), name):
+                self._folder.write(original_file(original), content)
+        waiting = list(pages) or [1]
+        try:
+            for page in waiting:
+                with turn():
+                    picture = open_photo(self._folder.source(original_file(original)), name, original, page)
+                    photos.append(photo := self._record(picture, original))
+                    on_open(photo, replace(picture, name=photo.name))
+                if page == 1 and not pages:
+                    waiting += range(2, picture.page_count + 1)
+        except InputError:
+            self._remove_unused({original})
+            raise
         return photos
 
     def remove(self, *photos: Photo) -> None:
         """With every record that is filed under their ids, such as labels and readings."""
         with self._folder.lock:
-            ids = {photo.id for photo in photos}
-            self.records.remove(*ids)
-            ids |= {photo.original for photo in photos} - {photo.original for photo in self.all()}
+            self.records.remove(*(ids := {photo.id for photo in photos}))
             self._folder.remove_about(ids)
+            self._remove_unused({photo.original for photo in photos})
 
     def source(self, photo: Photo) -> DataFile:
         """The file as it was uploaded."""
         return self._folder.file(original_file(photo.original), photo.name)
 
     def place(self, photo: Photo) -> bytes | Path:
-        """Where `load_picture` finds that file, in this process or another."""
+        """Where `open_photo` finds that file, in this process or another."""
         return self._folder.source(original_file(photo.original))
 
     def picture(self, photo: Photo) -> Picture:
-        return load_picture(self.place(photo), photo.name, photo.page)
+        return open_photo(self.place(photo), photo.name, photo.original, photo.page)
 
     def file(self, photo: Photo) -> DataFile:
         """A file of this photo alone, for a labeled set or an export. A page of a TIFF becomes a PNG."""
@@ -141,18 +145,37 @@ class Photos:
                     self._folder.write(file, jpeg)
         return jpeg
 
-    def _free_name(self, name: str) -> str:
-        taken, path = {photo.name.casefold() for photo in self.all()}, PurePosixPath(name)
-        names = (name if n == 1 else str(path.with_stem(f"{path.stem} ({n})")) for n in count(1))
-        return next(free for free in names if free.casefold() not in taken)
+    def _record(self, picture: Picture, original: str) -> Photo:
+        with self._folder.lock:
+            if photo := self.get(id := photo_id(picture)):
+                return photo
+            if len(others := self.all()) >= MAX_PHOTOS:
+                raise InputError(f"There is no room for {picture.name}: the limit is {MAX_PHOTOS:,} photos.")
+            taken = {other.name.casefold() for other in others if other.original != original}
+            path = PurePosixPath(picture.name)
+            names = (str(path if n == 1 else path.with_stem(f"{path.stem} ({n})")) for n in count(1))
+            photo = Photo(
+                id=id,
+                name=next(name for name in names if name.casefold() not in taken),
+                original=original,
+                width=picture.width,
+                height=picture.height,
+                page=picture.page,
+                added=time.time_ns(),
+            )
+            self.records.put(id, photo)
+            return photo
+
+    def _remove_unused(self, originals: set[str]) -> None:
+        with self._folder.lock:
+            self._folder.remove_about(originals - {photo.original for photo in self.all()})
 
 
-def first_page(name: str, content: bytes) -> Picture:
-    """Raises `InputError` unless the file can be one of the photos."""
-    name = tidy_name(tidy_name(name)[-_LONGEST_NAME:]) or "photo"
-    if len(content) > MAX_PHOTO_BYTES:
-        raise InputError(f"{name} is larger than the limit of {MAX_PHOTO_BYTES >> 20} MB.")
-    return load_picture(content, name, 1)
+def open_photo(place: bytes | Path, name: str, original: str, page: int | None) -> Picture:
+    """From `Photos.place`. A file on the disk is not held in memory."""
+    if isinstance(place, bytes):
+        return load_picture(place, name, page)
+    return load_kept(place, name, original, page)
 
 
 def original_file(digest: str) -> str:

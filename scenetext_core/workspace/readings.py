@@ -17,8 +17,7 @@ from scenetext_core import cache
 from scenetext_core.datasets.labels import MAX_COORDINATE
 from scenetext_core.elements import Line
 from scenetext_core.errors import InputError, naming_out_of_memory
-from scenetext_core.images import load_picture
-from scenetext_core.workspace.photos import Photo
+from scenetext_core.workspace.photos import Photo, open_photo
 from scenetext_core.workspace.records import Records
 from scenetext_core.workspace.workspace import Workspace
 
@@ -105,7 +104,7 @@ class Task:
         name = self.photo.name
         try:
             with cache.owned_by(self.owner), naming_out_of_memory(name):
-                picture = load_picture(self.source, name, self.photo.page)
+                picture = open_photo(self.source, name, self.photo.original, self.photo.page)
                 found = read(
                     picture, _reader(self.reader), settings=settings_from_values(self.method.settings)
                 )

@@ -54,7 +54,7 @@ def show(found: Sequence[Found], shown: Photo, query: str) -> None:
     tiles = [_tile(it, it.photo == shown) for it in found[(page - 1) * TILES_A_PAGE :][:TILES_A_PAGE]]
 
     def picked() -> None:
-        if (id := state["grid"].get("pick")) in ids:
+        if (id := state.get("grid", {}).get("pick")) in ids:
             pictures.show_photo(id)
             state["grid.picks"] = state.get("grid.picks", 0) + 1
 

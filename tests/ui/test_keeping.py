@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import socket
 import threading
 import time
@@ -67,8 +68,10 @@ def test_work_outlasts_a_reload_and_a_closed_tab_and_two_tabs_keep_each_others_c
         tab.page.close()
 
     later = first.new_tab()
-    assert "link_color=" in later.page.url and "link_count=" in later.page.url and "of 2" in later.text
-    assert "link_" not in first.new_tab("?preset=paper&sample=thai").page.url
+    expect(later.page).to_have_url(re.compile("link_color=.*link_count=.*sample=upload"))
+    assert "two.png" in later.text
+    linked = first.new_tab(f"{SLIDERS}&sample=thai")
+    expect(linked.page).to_have_url(f"{linked.url}/?panel=table&preset=paper&sample=thai&stage=graph")
 
 
 def test_the_key_stays_in_its_cookie_and_deleting_leaves_nothing(visit, server, tmp_path):
