@@ -3,7 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from scenetext_ui import housekeeping, idle, keeping, keys, link, text, theme, transfers, visit
+from scenetext_ui import housekeeping, idle, keeping, keys, link, posts, text, theme, transfers, visit
 from scenetext_ui.find import curves
 
 PAGES = [
@@ -43,7 +43,7 @@ def route() -> None:
 app = st.App(
     route,
     lifespan=housekeeping.lifespan,
-    routes=[curves.ROUTE, *transfers.ROUTES],
+    routes=[curves.ROUTE, *transfers.ROUTES, *posts.ROUTES],
     middleware=[Middleware(keys.HandOutKeys)],
     on_script_error=text.show_error,
 )

@@ -8,7 +8,6 @@ from scenetext_ui.label.editor import editor, next_unchecked
 from scenetext_ui.text import plain
 
 theme.heading("Label", "Correct what was found and read, then check the photo.")
-st.html("<style>.st-key-editor[data-stale] { opacity: 1; }</style>")  # it is never out of date
 workspace = visit.workspace()
 
 if photos := workspace.photos.all():
@@ -25,7 +24,7 @@ if photos := workspace.photos.all():
         if start.reader and start.reader.name != DEFAULT_READER:  # it may have been chosen on another page
             st.caption(f"Texts are read by **{plain(start.reader.name[-40:])}**.", width="content")
     with canvas:
-        editor(photo, drafts.labels_of(photo, start), photos)
+        editor(photo, drafts.labels_of(photo, start), photos, start.reader)
     if checked == len(photos):
         st.success("Every photo is checked. Find text now scores each against its labels.")
     if checked:

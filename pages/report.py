@@ -23,6 +23,7 @@ with contents:
     st.subheader("The picture, at each stage", anchor=False)
     score = score_of(finding.localized(picture_source()))
     score.show()
+    st.caption(f"The scores of your latest runs on Evaluate go in too, up to {document.RUNS_LISTED}.")
 
     st.subheader("Settings that differ from Table I", anchor=False)
     departures = document.departures_of(score.result.settings)
@@ -42,7 +43,7 @@ with contents:
     stories.story_list(work)
 
 with yours:
-    make = jobs.queued(partial(document.report_html, score, work))
+    make = jobs.queued(partial(document.report_html, score, visit.workspace()))
     st.download_button(
         "Download the report",
         make,

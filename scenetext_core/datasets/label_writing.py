@@ -2,12 +2,10 @@
 
 import json
 import re
-import shutil
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import PurePosixPath
-from typing import IO
 
 import numpy as np
 import shapely
@@ -16,6 +14,7 @@ from scenetext_core.datasets import origins, pairing
 from scenetext_core.datasets.label_rows import SCRIPT_COLUMN
 from scenetext_core.datasets.labels import IGNORED_TEXT, Character, Label
 from scenetext_core.datasets.photos import LabeledPhoto
+from scenetext_core.files import Pipe
 from scenetext_core.images import is_picture_name
 
 _Named = Mapping[str, LabeledPhoto]
@@ -26,20 +25,22 @@ _UNCLEAR_TEXT = re.compile(r'^"|[,;]$|^[-+]?[0-9][-+0-9.eE]* *,')
 _LIKE_A_NUMBER = re.compile(r"$|[-+]?[0-9]")
 
 
-def write_set(
-    stream: IO[bytes], photos: Sequence[LabeledPhoto], format: str, with_photos: bool = True
-) -> None:
-    """`format` is one of `LABEL_WRITERS`. Under either, characters are ICDAR 2013's character boxes."""
+def zipped_set(photos: Sequence[LabeledPhoto], format: str, with_photos: bool = True) -> Iterator[bytes]:
+    """The ZIP piece by piece, with one photo in memory at a time.
+
+    `format` is one of `LABEL_WRITERS`. Under either, characters are ICDAR 2013's character boxes.
+    """
     named = dict(zip(_pairable_names([photo.name for photo in photos]), photos, strict=True))
     began = {name: photo.began_as for name, photo in named.items() if photo.began_as != origins.NO_ORIGIN}
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(pipe := Pipe(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, text in (*LABEL_WRITERS[format](named), *_character_files(named)):
             archive.writestr(name, text)
         if began:
             archive.writestr(origins.FILE_NAME, origins.origins_to_json(began))
         for name, photo in named.items() if with_photos else ():
-            with photo.file.open() as source, archive.open(zipfile.ZipInfo(name), "w") as target:
-                shutil.copyfileobj(source, target)
+            archive.writestr(name, photo.file.read(), zipfile.ZIP_STORED)
+            yield pipe.take()
+    yield pipe.take()
 
 
 def _icdar_files(photos: _Named) -> _Files:

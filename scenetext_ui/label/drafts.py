@@ -1,23 +1,23 @@
-"""What a photo's labels start from, and the reading of the boxes that the visitor draws."""
+"""What a photo's labels start from."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from hashlib import sha256
 
 import streamlit as st
 
 from scenetext_core.datasets.origins import Origin
-from scenetext_core.elements import Line
 from scenetext_core.errors import InputError
 from scenetext_core.images import Picture
 from scenetext_core.localization.method import LocalizationSettings
+from scenetext_core.localization.pipeline import localize
 from scenetext_core.localization.settings import DEFAULT_PRESET, PRESETS, preset_of
 from scenetext_core.reading.pipeline import read
 from scenetext_core.reading.readers import Reader
-from scenetext_core.workspace.labels import Box, PhotoLabels, reading_of
+from scenetext_core.workspace.labels import PhotoLabels
 from scenetext_core.workspace.photos import Photo
 from scenetext_ui import finding, jobs, link, pictures, visit
-from scenetext_ui.label.editor import received
+from scenetext_ui.label.editor import RESTARTS
 from scenetext_ui.read.choice import reader_choice
 
 _UNITS = {"lines": "Each line", "words": "Each word"}
@@ -37,8 +37,6 @@ class Start:
         return sha256(repr(facts).encode()).hexdigest()[:12]
 
     def draft(self, picture: Picture) -> PhotoLabels:
-        from scenetext_core.localization.pipeline import localize
-
         if not self.settings:
             return PhotoLabels.draft([], Origin(), self.key)
         lines = localize(picture, self.settings).lines
@@ -72,7 +70,6 @@ def start_choice(photo: Photo) -> Start:
 
 def labels_of(photo: Photo, start: Start) -> PhotoLabels:
     """Those that are stored, or else a draft, which is stored so that every tab edits the same boxes."""
-    _read_new_boxes(start.reader, photo)
     return _drafted(photo, start, True)
 
 
@@ -103,40 +100,5 @@ def _drafted(photo: Photo, start: Start, is_shown: bool) -> PhotoLabels:
 
 def _discard(photo: Photo) -> None:
     visit.workspace().labels.remove(photo.id)
-    received().restarts += 1
+    st.session_state[RESTARTS] = st.session_state.get(RESTARTS, 0) + 1
     st.session_state["start-open"] = False
-
-
-def _read_new_boxes(reader: Reader | None, shown: Photo) -> None:
-    workspace, waiting = visit.workspace(), received().to_read
-    for id, names in list(waiting.items()):
-        photo, labels = workspace.photos.get(id), workspace.labels.get(id)
-        if reader and photo and labels and names:
-            with suppress(InputError):  # if the server is too busy, the text is left to be typed
-                picture = pictures.picture_of(photo) if photo == shown else workspace.photos.picture(photo)
-                with jobs.turn("Reading the new box", jobs.SLIDER_WORK):
-                    for name in names & labels.boxes.keys():
-                        _read_box(photo, picture, name, labels.boxes[name], reader)
-        waiting.pop(id, None)
-
-
-def _read_box(photo: Photo, picture: Picture, name: str, box: Box, reader: Reader) -> None:
-    if box.confidence is None or len(box.polygon) % 2:
-        return
-    if not (
-        line := next((it for it in read(picture, reader, lines=[Line(box.points)]).lines if it.text), None)
-    ):
-        return
-
-    def with_text(labels: PhotoLabels | None) -> PhotoLabels | None:
-        now = labels.boxes.get(name) if labels else None
-        if not (labels and now) or (now.polygon, now.confidence) != (
-            box.polygon,
-            box.confidence,
-        ):
-            return labels
-        boxes = labels.boxes | {name: Box.model_validate(dict(now) | reading_of(line))}
-        origin = replace(labels.began_as, reader=labels.began_as.reader or reader.name)
-        return labels.model_copy(update={"boxes": boxes, "began_as": origin})
-
-    visit.workspace().labels.update(photo.id, with_text)

@@ -1,11 +1,10 @@
 // The label editor. It shows what the server has with the unsaved edits on top, so it never waits for the server.
-const TYPING_PAUSE = 300, RESEND_AFTER = 2500; // milliseconds
-const MOST_EDITS_AT_ONCE = 500;
 const BY_TOUCH = matchMedia("(pointer: coarse)").matches;
 // These outlive the element, and so a visit to another page.
 const lasting = (globalThis.sceneTextEditor ??= {
   outbox: new Outbox(), histories: new Map(), mode: BY_TOUCH ? "pan" : "text",
 });
+const { outbox } = lasting;
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "es"}`;
 
 class Editor extends Drawing {
@@ -31,9 +30,7 @@ class Editor extends Drawing {
       const isFree = !event.target.closest?.("input, textarea, [role=dialog]");
       if (isFree && this.takesShortcut(event)) event.preventDefault();
     }, { signal });
-    // Another tab may have changed these labels meanwhile.
-    document.addEventListener("visibilitychange", () => this.post(), { signal });
-    addEventListener("focus", () => this.post(), { signal });
+    outbox.editor = this;
   }
 
   part(selector) { return this.root.querySelector(selector); }
@@ -48,14 +45,13 @@ class Editor extends Drawing {
     const isFirst = !this.data, isNew = data.id !== this.data?.id || data.start !== this.data.start;
     const wasTyping = this.part(".rows :focus") || this.isOnKeyboard;
     super.update(data, send);
-    lasting.outbox.settle(data.saved);
     if (data.went === this.going?.id || isNew) this.going = null;
     if (isNew) {
-      Object.assign(this, { selected: null, corner: null, offer: null, sketch: null, gesture: null, group: null, isOnKeyboard: false });
+      // Later runs of the page may be older than the server's answers, so only those count from here on.
+      Object.assign(this, { state: data.state, selected: null, corner: null, offer: null, sketch: null, gesture: null, group: null, isOnKeyboard: false });
       this.rows.clear();
     }
-    if (!lasting.outbox.entries.length && !this.going) this.timer = this.isLate = clearTimeout(this.timer);
-    else if (!this.timer) this.post();
+    outbox.sender.sendAfter(0);
     this.refresh();
     if (!isNew) return;
     if (wasTyping && this.boxes.size) this.typeIn(this.rows.names[0]);
@@ -65,28 +61,25 @@ class Editor extends Drawing {
   close() {
     super.close();
     this.closing.abort();
-    clearTimeout(this.timer);
     this.rows.watcher.disconnect();
+    if (outbox.editor === this) outbox.editor = null;
   }
 
-  // Everything unsaved goes each time, until the server says that it has it.
-  post() {
-    const { outbox } = lasting;
-    outbox.settle([]);
-    const isAll = outbox.entries.length <= MOST_EDITS_AT_ONCE;
-    this.send("message", { entries: outbox.entries.slice(0, MOST_EDITS_AT_ONCE), go: (isAll && this.going) || null });
-    this.postAfter(RESEND_AFTER, true);
+  heard(answer, photo, entries) {
+    if (answer?.state && photo === this.data.id) this.state = answer.state;
+    if (answer?.refusal) this.offer = { words: answer.refusal };
+    // The page counts the checked photos.
+    if (answer && entries.some(({ edit }) => "is_checked" in edit)) this.going ??= { id: newName(), from: this.data.id, to: "here" };
+    this.askToGo();
+    this.refresh();
   }
 
-  postAfter(delay, isRepeat) {
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => {
-      this.timer = null;
-      if (!lasting.outbox.entries.length && !this.going) return;
-      this.isLate ||= isRepeat;
-      this.post();
-      this.refresh();
-    }, delay);
+  // Only once the edits are saved, as they decide which photos are left. It asks again until the page has run.
+  askToGo() {
+    const { going } = this;
+    if (!going || outbox.entries.length || going.timer || outbox.editor !== this) return;
+    this.send("go", { ...going });
+    going.timer = setTimeout(() => ((going.timer = null), this.askToGo()), RESEND_AFTER);
   }
 
   // Changes that follow each other in one `group`, as the letters of a text do, are undone together.
@@ -99,8 +92,7 @@ class Editor extends Drawing {
   }
 
   save(edit, toRead, delay) {
-    lasting.outbox.add(this.data.id, edit, toRead);
-    delay ? this.postAfter(delay) : this.post();
+    outbox.add(this.data.id, edit, toRead, delay);
     this.refresh();
   }
 
@@ -146,7 +138,7 @@ class Editor extends Drawing {
   }
 
   endTyping() {
-    if (this.group?.startsWith("text") && lasting.outbox.entries.length) this.post();
+    if (this.group?.startsWith("text") && outbox.entries.length) outbox.sender.sendAfter(0);
     this.group = null;
   }
 
@@ -191,13 +183,13 @@ class Editor extends Drawing {
 
   checkAndGoOn() {
     this.isOnKeyboard = Boolean(this.part(".done:focus-visible"));
-    this.going = { id: newName(), from: this.data.id, to: "unchecked" };
-    this.labels.is_checked ? this.post() : this.change({ is_checked: true });
+    if (!this.labels.is_checked) this.change({ is_checked: true });
+    this.go("unchecked");
   }
 
   go(to) {
     this.going = { id: newName(), from: this.data.id, to };
-    this.post();
+    this.askToGo();
   }
 
   // Keys that work wherever the focus is.
@@ -254,12 +246,12 @@ class Editor extends Drawing {
   }
 
   refresh() {
-    const { data, history } = this, hadFocus = this.root.matches(":focus-within");
-    const boxes = new Map(data.boxes.map(([name, box]) => [name, { ...BLANK, ...box }]));
-    this.labels = lasting.outbox.over({ boxes, is_checked: data.isChecked }, data.id);
+    const { data, state, history } = this, hadFocus = this.root.matches(":focus-within");
+    const boxes = new Map(state.boxes.map(([name, box]) => [name, { ...BLANK, ...box }]));
+    this.labels = outbox.over({ boxes, is_checked: state.isChecked }, data.id);
     if (!this.boxes.has(this.selected)) this.selected = null;
     this.rows.show(this.boxes, this.selected);
-    const { words, label = "", action } = this.offer ?? this.advice, isWaiting = lasting.outbox.entries.length > 0;
+    const { words, label = "", action } = this.offer ?? this.advice, isWaiting = outbox.entries.length > 0;
     const show = (selector, properties) => {
       const part = this.part(selector);
       for (const [key, value] of Object.entries(properties)) if (part[key] !== value) part[key] = value;
@@ -274,9 +266,9 @@ class Editor extends Drawing {
     show(".redo", { disabled: !history.undone.length });
     show(".checked input", { checked: this.labels.is_checked });
     show(".done", { textContent: data.hasMore ? "Check, and go to the next" : "Check this photo", hidden: !data.hasMore && this.labels.is_checked });
-    const kept = data.isOnDisk ? "Saved" : "Held in the server's memory only";
-    show(".saved", { textContent: !isWaiting ? kept : this.isLate ? "Not saved yet: waiting for the server" : "Saving…" });
-    this.part(".saved").classList.toggle("late", Boolean(isWaiting && this.isLate));
+    const kept = state.isOnDisk ? "Saved" : "Held in the server's memory only";
+    show(".saved", { textContent: !isWaiting ? kept : outbox.isLate ? "Not saved yet: waiting for the server" : "Saving…" });
+    this.part(".saved").classList.toggle("late", Boolean(isWaiting && outbox.isLate));
     for (const button of this.part(".modes").children) button.ariaPressed = button.name === this.mode;
     // What had the focus may have just gone, or been switched off.
     if (hadFocus && !this.part(":focus:not(:disabled, [hidden])")) this.canvas.focus({ preventScroll: true });

@@ -1,6 +1,6 @@
 // Edits, as scenetext_core/workspace/labels.py defines them: how they apply, are undone and reach the server.
 const BLANK = { text: "", ignored: false, is_character: false, confidence: null };
-const STORED = "scenetext-edit ";
+const STORED = "scenetext-edit ", MOST_EDITS_AT_ONCE = 500;
 const newName = () => Array.from(crypto.getRandomValues(new Uint32Array(2)), (part) => part.toString(36)).join("");
 
 function applied(labels, edit) {
@@ -20,14 +20,14 @@ function inverse(labels, edit) {
   return "is_checked" in edit ? { boxes, is_checked: labels.is_checked } : { boxes };
 }
 
-// The edits that the server has not yet said it has. They wait in the browser's storage too, and so outlast a
-// reload while the server is away. Where storage is refused or full, they wait in memory alone.
+// The edits that the server does not have yet. They wait in the browser's storage too, and so outlast a reload
+// while the server is away. Where storage is refused or full, they wait in memory alone.
 class Outbox {
   constructor() {
     const keys = this.stored((storage) => Object.keys(storage).filter((key) => key.startsWith(STORED)).sort()) ?? [];
     this.entries = keys.map((key) => this.stored((storage) => JSON.parse(storage[key]))).filter(Boolean);
-    this.kept = new Set(this.entries.map(({ id }) => id));
-    this.count = 0;
+    Object.assign(this, { kept: new Set(this.entries.map(({ id }) => id)), count: 0, editor: null, isLate: false });
+    this.sender = new Sender(() => this.exchange());
   }
 
   stored(use) {
@@ -38,10 +38,24 @@ class Outbox {
     }
   }
 
-  add(photo, edit, toRead) {
+  add(photo, edit, toRead, delay) {
     const id = `${Date.now()} ${String(this.count++).padStart(7, "0")} ${newName()}`, entry = { id, photo, edit, toRead };
     this.entries.push(entry);
     this.stored((storage) => (storage.setItem(STORED + id, JSON.stringify(entry)), this.kept.add(id)));
+    this.sender.sendAfter(delay);
+  }
+
+  // It goes on when the editor has gone, so leaving the page loses nothing.
+  async exchange() {
+    this.settle([]);
+    const entries = this.entries.slice(0, MOST_EDITS_AT_ONCE), { id: shown = "", reader = "" } = this.editor?.data ?? {};
+    if (!entries.length && !shown) return true;
+    const answer = await post("edits", { entries, shown, reader });
+    if (answer) this.settle(entries.map(({ id }) => id));
+    if (answer && entries.length === MOST_EDITS_AT_ONCE) this.sender.sendAfter(0);
+    this.isLate = !answer && this.entries.length > 0;
+    this.editor?.heard(answer, shown, entries);
+    return !this.isLate;
   }
 
   // Drops those that were saved, and those that a tab opened since has taken over and saved.

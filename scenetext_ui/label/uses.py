@@ -1,19 +1,16 @@
 """What the checked photos are for: scores, training an alphabet, and files for other programs."""
 
 import base64
-import io
 from collections import defaultdict
-from functools import partial
 from html import escape
 
 import streamlit as st
 
 from scenetext_core.datasets.crops import Crop
-from scenetext_core.datasets.label_writing import LABEL_WRITERS, write_set
+from scenetext_core.datasets.label_writing import LABEL_WRITERS
 from scenetext_core.wording import counted
-from scenetext_core.workspace.labeled import character_set, labeled_set
-from scenetext_core.workspace.workspace import Workspace
-from scenetext_ui import jobs, link, visit
+from scenetext_core.workspace.labeled import character_set
+from scenetext_ui import browser, jobs, link, visit
 from scenetext_ui.evaluate.labels import left_out
 from scenetext_ui.text import reporting_bad_input
 
@@ -34,13 +31,13 @@ def export_menu(checked: int) -> None:
     with st.popover("Export", icon=":material/download:", disabled=not checked), st.container(width=340):
         with_photos = st.checkbox("With the photos themselves", True, "export-photos")
         with st.container(horizontal=True):
-            for format in LABEL_WRITERS:
-                make = jobs.queued(partial(_exported, visit.workspace(), format, with_photos))
-                st.download_button(format, make, f"labels-{format.lower()}.zip", on_click="ignore")
+            pressed = [it for it in LABEL_WRITERS if st.button(it, icon=":material/download:")]
         st.caption(
             f"A ZIP with the labels of {counted(checked, 'checked photo')}. Photos and Evaluate both take it"
             " back unchanged."
         )
+        if pressed:
+            browser.download(f"workspace/labels/{pressed[0]}" + "?photos" * with_photos)
 
 
 def characters() -> None:
@@ -68,10 +65,3 @@ def _row(label: str, crops: list[Crop]) -> str:
     sources = (base64.b64encode(crop.file.read()).decode() for crop in crops[:_CROPS_SHOWN])
     images = "".join(f' <img alt="" height="28" src="data:image/png;base64,{it}">' for it in sources)
     return f"<li><b>{escape(label[:20])}</b> × {len(crops):,}{images}</li>"
-
-
-def _exported(workspace: Workspace, format: str, with_photos: bool) -> bytes:
-    write_set(
-        stream := io.BytesIO(), labeled_set(workspace, with_characters=True).photos, format, with_photos
-    )
-    return stream.getvalue()

@@ -1,7 +1,6 @@
 """The report itself: one HTML page that needs no other file, and runs nothing."""
 
 import base64
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -16,10 +15,14 @@ from scenetext_core.localization.method import LocalizationSettings
 from scenetext_core.localization.settings import PRESETS, preset_of
 from scenetext_core.localization.views import Stage
 from scenetext_core.workspace.coursework import Coursework
+from scenetext_core.workspace.sets import latest_runs
+from scenetext_core.workspace.workspace import Workspace
 from scenetext_ui.find.score import Score
 from scenetext_ui.find.stages import view_of
 from scenetext_ui.lessons.course import LESSONS
 from scenetext_ui.viewer.painting import painted
+
+RUNS_LISTED = 8
 
 _SIDE = 900
 _TEMPLATES = jinja2.Environment(
@@ -66,8 +69,9 @@ def departures_of(settings: LocalizationSettings) -> Departures:
     return Departures(f"{title}. {lead}", from_table, [row(it, "Usual", getattr(base, it)) for it in others])
 
 
-def report_html(score: Score, work: Coursework, runs: Sequence[Run] = ()) -> bytes:
-    result, done = score.result, work.lessons.all()
+def report_html(score: Score, workspace: Workspace) -> bytes:
+    work = Coursework(workspace)
+    result, done, runs = score.result, work.lessons.all(), latest_runs(workspace, RUNS_LISTED)
     stages = [_figure(score, stage) for stage in result.stages()]
     page = _TEMPLATES.get_template("report.html").render(
         version=__version__,
@@ -75,7 +79,7 @@ def report_html(score: Score, work: Coursework, runs: Sequence[Run] = ()) -> byt
         picture=result.picture,
         score=score,
         protocol=PROTOCOLS[score.reference.protocol],
-        runs=[run_row(run) for run in runs],
+        runs=[_run_row(run) for run in runs],
         warnings=[(place, warning) for place, run in enumerate(runs, 1) for warning in run.warnings],
         departures=departures_of(result.settings),
         stages=stages,
@@ -88,7 +92,7 @@ def report_html(score: Score, work: Coursework, runs: Sequence[Run] = ()) -> byt
     return page.encode(errors="replace")
 
 
-def run_row(run: Run) -> dict[str, object]:
+def _run_row(run: Run) -> dict[str, object]:
     score = run.scores[run.protocol]
     figures = {"Precision": score.counts.precision, "Recall": score.counts.recall, "F": score.counts.f}
     return {

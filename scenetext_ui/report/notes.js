@@ -1,31 +1,37 @@
-// The student's notes, sent at each pause in the typing and again until the server says that it has them.
-const PAUSE = 250, RESEND_AFTER = 2500; // milliseconds
+// The student's notes, sent at each pause in the typing and again until the server has them.
 // What is unsaved outlives the element, and so a visit to another page.
-const notes = (globalThis.sceneTextNotes ??= { unsaved: null, known: new Set() });
+const notes = (globalThis.sceneTextNotes ??= { unsaved: null, known: [], sender: new Sender(exchange) });
 
-export default function ({ parentElement, data, setTriggerValue }) {
-  const field = parentElement.querySelector("textarea"), status = parentElement.querySelector("span");
-  const sendAfter = (delay) => {
-    clearTimeout(notes.timer);
-    notes.timer = setTimeout(() => {
-      if (!field.isConnected) return;
-      if (notes.unsaved) notes.known.add(notes.unsaved.text);
-      setTriggerValue("typed", { ...notes.unsaved, known: [...notes.known] });
-      if (notes.unsaved) sendAfter(RESEND_AFTER);
-    }, delay);
-  };
-  if (notes.unsaved?.id === data.saved) notes.unsaved = null;
-  if (notes.unsaved) sendAfter(field.value === notes.unsaved.text ? PAUSE : 0);
-  else notes.known = new Set([data.text]), clearTimeout(notes.timer);
-  const text = notes.unsaved?.text ?? data.text;
-  if (field.value !== text) field.value = text;
-  field.maxLength = data.longest;
-  status.textContent = notes.unsaved ? "Saving…" : text && "Saved";
-  field.oninput = () => {
-    notes.unsaved = { id: String(Math.random()), text: field.value };
-    status.textContent = "Saving…";
-    sendAfter(PAUSE);
-  };
-  field.onfocus = field.onblur = () => sendAfter(0); // on focus, to fetch what another tab wrote
-  field.onkeydown = (event) => event.stopPropagation(); // or Streamlit would take letters for its own shortcuts
+async function exchange() {
+  const { unsaved, known, field } = notes;
+  if (unsaved === null && !field.isConnected) return true;
+  if (unsaved !== null) known.push(unsaved); // it may arrive, though no answer does
+  const answer = await post("notes", { text: unsaved, known });
+  if (answer && notes.unsaved === unsaved) show(answer.text);
+  else if (!answer && unsaved !== null) notes.status.textContent = "Not saved yet: waiting for the server";
+  return Boolean(answer) || notes.unsaved === null;
+}
+
+function show(text) {
+  Object.assign(notes, { unsaved: null, known: [text] });
+  if (notes.field.value !== text) notes.field.value = text;
+  notes.status.textContent = text && "Saved";
+}
+
+export default function ({ parentElement, data }) {
+  const field = parentElement.querySelector("textarea"), { sender } = notes;
+  if (field !== notes.field) {
+    Object.assign(notes, { field, status: parentElement.querySelector("span") });
+    if (notes.unsaved === null) show(data.text);
+    else field.value = notes.unsaved;
+    field.maxLength = data.longest;
+    field.oninput = () => {
+      notes.unsaved = field.value;
+      notes.status.textContent = "Saving…";
+      sender.sendAfter(TYPING_PAUSE);
+    };
+    field.onblur = () => sender.sendAfter(0);
+    field.onkeydown = (event) => event.stopPropagation(); // or Streamlit would take letters for its own shortcuts
+  }
+  if (data.text !== field.value) sender.sendAfter(0);
 }

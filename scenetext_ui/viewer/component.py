@@ -48,7 +48,7 @@ def viewer(
     digest, size = picture.digest, (picture.width, picture.height)
 
     def clicked() -> None:
-        if sent := st.session_state[key].get("click"):
+        if sent := st.session_state.get(key, {}).get("click"):
             x, y = (min(max(float(sent[axis]), 0.0), limit) for axis, limit in zip("xy", size, strict=True))
             click = Click(x, y, sent.get("layer"), sent.get("index"))
             st.session_state[f"click.{key}"] = (digest, click)

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from scenetext_core.datasets.files import DataFile
-from scenetext_core.datasets.label_writing import LABEL_WRITERS, write_set
+from scenetext_core.datasets.label_writing import LABEL_WRITERS, zipped_set
 from scenetext_core.datasets.labels import Character, Label, ellipse, upright_box
 from scenetext_core.datasets.origins import Origin
 from scenetext_core.datasets.photos import LabeledPhoto, read_photo_set
@@ -34,8 +34,7 @@ def photo(name, labels, orientation=1, **more):
 
 
 def exported(photos, format, **options):
-    write_set(stream := io.BytesIO(), photos, format, **options)
-    return stream.getvalue()
+    return b"".join(zipped_set(photos, format, **options))
 
 
 def facts(photo):

@@ -11,6 +11,7 @@ from scenetext_core.datasets.samples import sample_named
 from tests.ui.driving import Visitor, running_server
 
 PHONE = {"width": 390, "height": 844, "has_touch": True, "is_mobile": True}
+WAITING_EDITS = "Object.keys(localStorage).filter((key) => key.startsWith('scenetext-edit'))"
 EMPTY_SPOT = (40, 40), (200, 100)  # of the bakery
 
 
@@ -129,6 +130,15 @@ def test_by_keyboard_alone_photos_are_corrected_and_checked_and_then_score_and_e
     assert f"of {count} labels found" in visitor.text and "began as" not in visitor.text
 
 
+def test_a_text_typed_just_before_leaving_the_page_is_saved(visit):
+    visitor = visit("?preset=tuned")
+    labeling(visitor, "bakery").texts.first.fill("at the last moment")
+    visitor.go_to("Learn")
+    visitor.page.wait_for_function(f"!{WAITING_EDITS}.length")
+    visitor.open("label")
+    assert Editor(visitor.page).saved()[0]["text"] == "at the last moment"
+
+
 def test_by_touch_a_box_is_drawn_and_its_corner_dragged_and_two_fingers_only_zoom(visit):
     visitor = visit("?preset=tuned", **PHONE)
     editor, touches = labeling(visitor, "bakery"), visitor.context.new_cdp_session(visitor.page)
@@ -204,9 +214,6 @@ def test_two_tabs_edit_one_photo_and_a_killed_server_loses_nothing(browser, tmp_
         (later := visitor.context.new_page()).goto(address)
         texts = [box["text"] for box in Editor(later).saved()]
         assert (texts[0], texts[-1]) == ("while it was away", "in a tab that was then closed")
-        assert (
-            later.evaluate("Object.keys(localStorage).filter((key) => key.startsWith('scenetext-edit'))")
-            == []
-        )
+        assert not later.evaluate(WAITING_EDITS)
         assert "Traceback" not in again.log.read_text() and not visitor.script_errors
         visitor.context.close()

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from scenetext_core import PRESETS, evaluate, read, train
-from scenetext_core.datasets.label_writing import write_set
+from scenetext_core.datasets.label_writing import zipped_set
 from scenetext_core.datasets.labels import Label, upright_box
 from scenetext_core.datasets.origins import Origin
 from scenetext_core.errors import InputError
@@ -45,8 +45,7 @@ def test_only_checked_photos_are_scored_and_the_warning_survives_an_export():
     add(workspace, "OPEN"), add(workspace, "BAKERY", Origin()), add(workspace, "CLOSED", is_checked=False)
     data = labeled_set(workspace)
     assert data.texts == ["OPEN", "BAKERY"] and data.notes == ("Left out, as not checked yet: 1 photo.",)
-    write_set(exported := io.BytesIO(), data.photos, "COCO")
-    for source in (data, exported.getvalue()):
+    for source in (data, b"".join(zipped_set(data.photos, "COCO"))):
         run = evaluate(source, jobs=1)
         assert run.scores["cover"].counts.recall == 100
         assert run.warnings[0].startswith(
