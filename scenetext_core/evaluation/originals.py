@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from scenetext_core.datasets.crops import Crop
 from scenetext_core.datasets.files import DataFile
+from scenetext_core.datasets.origins import NO_ORIGIN, Origin
 from scenetext_core.datasets.photos import LabeledPhoto, PhotoSet
 from scenetext_core.datasets.sets import LabeledSet
 from scenetext_core.errors import InputError
@@ -35,6 +36,9 @@ class Originals:
 
     def file(self, scored: ScoredPicture) -> DataFile | None:
         return labeled.file if (labeled := self._find(scored)) else None
+
+    def began_as(self, scored: ScoredPicture) -> Origin:
+        return labeled.began_as if isinstance(labeled := self._find(scored), LabeledPhoto) else NO_ORIGIN
 
     def _find(self, scored: ScoredPicture) -> LabeledPhoto | Crop | None:
         for labeled in self._by_name.get((posixpath.basename(scored.name), scored.labels_digest), ()):

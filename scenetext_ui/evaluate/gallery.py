@@ -8,6 +8,7 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from scenetext_core.datasets.origins import Origin
 from scenetext_core.evaluation.outcomes import Outcome, outcomes_of, summary_of
 from scenetext_core.evaluation.protocols import PROTOCOLS
 from scenetext_core.evaluation.records import Record
@@ -73,7 +74,14 @@ def scored_photo(
         st.markdown(f"**{plain(title or scored.name[-50:])}** · {summary}", width="stretch")
         if picture and run.predictor.settings and st.button("Open in Find text", f"open-{key}"):
             pictures.use_picture(picture, evaluation.originals.file(scored))
-            _open(picture, record, run.predictor.settings, protocol, wanted)
+            _open(
+                picture,
+                record,
+                run.predictor.settings,
+                protocol,
+                wanted,
+                evaluation.originals.began_as(scored),
+            )
     ground = picture or _blank(record, scale)
     viewer(ground, layers, key=key, alt=summary, side=SIDE, height=480, zoom_with=record.digest)
 
@@ -128,10 +136,15 @@ def _layer(name: str, outcomes: list[Outcome], style: theme.Style, scale: float)
 
 
 def _open(
-    picture: Picture, record: Record, settings: LocalizationSettings, protocol: str, outcomes: list[Outcome]
+    picture: Picture,
+    record: Record,
+    settings: LocalizationSettings,
+    protocol: str,
+    outcomes: list[Outcome],
+    began_as: Origin,
 ) -> None:
     """With the run's settings and labels, and already asking how to find the first miss."""
     finding.use_settings(settings)
     missed = next((outcome.polygon for outcome in outcomes if outcome.verdict == "missed"), None)
-    score.open_on(picture, record.truth.labels, missed, PROTOCOLS[protocol].drawn_as or protocol)
+    score.open_on(picture, record.truth.labels, missed, PROTOCOLS[protocol].drawn_as or protocol, began_as)
     st.switch_page("pages/find_text.py")
