@@ -25,8 +25,6 @@ if photos := workspace.photos.all():
             st.caption(f"Texts are read by **{plain(start.reader.name[-40:])}**.", width="content")
     with canvas:
         editor(photo, drafts.labels_of(photo, start), photos, start.reader)
-    if checked == len(photos):
-        st.success("Every photo is checked. Find text now scores each against its labels.")
     if checked:
         uses.characters()
     if following := next_unchecked(workspace, photo.id):

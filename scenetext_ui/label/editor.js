@@ -265,7 +265,8 @@ class Editor extends Drawing {
     show(".undo", { disabled: !history.done.length });
     show(".redo", { disabled: !history.undone.length });
     show(".checked input", { checked: this.labels.is_checked });
-    show(".done", { textContent: data.hasMore ? "Check, and go to the next" : "Check this photo", hidden: !data.hasMore && this.labels.is_checked });
+    const left = data.hasMore ? ["Check, and go to the next", "Go to the next unchecked photo"] : ["Check this photo", "✓ Every photo is checked"];
+    show(".done", { textContent: left[+this.labels.is_checked], disabled: !data.hasMore && this.labels.is_checked });
     const kept = state.isOnDisk ? "Saved" : "Held in the server's memory only";
     show(".saved", { textContent: !isWaiting ? kept : outbox.isLate ? "Not saved yet: waiting for the server" : "Saving…" });
     this.part(".saved").classList.toggle("late", Boolean(isWaiting && outbox.isLate));
