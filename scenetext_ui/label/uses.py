@@ -18,12 +18,13 @@ _CLASSES_SHOWN, _CROPS_SHOWN = 200, 12
 
 
 def onward_buttons(is_ready: bool) -> None:
-    for label, icon, page, name in (
-        ("Evaluate", "checklist", "evaluate", "set"),
-        ("Train an alphabet", "grid_view", "codebooks", "crops"),
+    for label, icon, page, values in (
+        ("Evaluate", "checklist", "evaluate", {"set": "photos"}),
+        ("Train an alphabet", "grid_view", "codebooks", {"codebooks": "train", "crops": "photos"}),
     ):
         if st.button(label, icon=f":material/{icon}:", disabled=not is_ready):
-            link.put(name, "photos")
+            for name, value in values.items():
+                link.put(name, value)
             st.switch_page(f"pages/{page}.py")
 
 

@@ -186,6 +186,9 @@ def test_characters_boxed_by_hand_stay_upright_join_those_cut_out_and_are_not_sc
     archive = zipfile.ZipFile(io.BytesIO(visitor.download("ICDAR")))
     assert len(archive.read("gt_my-bakery.txt").splitlines()) == count
     assert '"Ж"' in archive.read("my-bakery_GT.txt").decode()
+    editor.keys("Escape")
+    visitor.click("Train an alphabet")
+    expect(visitor.page.get_by_text("Your photos:")).to_contain_text("Ж, Я")
 
 
 def test_two_tabs_edit_one_photo_and_a_killed_server_loses_nothing(browser, tmp_path):
