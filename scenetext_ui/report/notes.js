@@ -34,4 +34,6 @@ export default function ({ parentElement, data }) {
     field.onkeydown = (event) => event.stopPropagation(); // or Streamlit would take letters for its own shortcuts
   }
   if (data.text !== field.value) sender.sendAfter(0);
+  // The lessons and stories on this page may have grown in another tab.
+  document.onvisibilitychange = () => field.isConnected && !document.hidden && globalThis.sceneTextBrowser.runAgain();
 }

@@ -19,9 +19,10 @@ def test_a_report_holds_the_students_work_and_needs_nothing_else(visit, tmp_path
     page = visitor.page
     visitor.open("learn?lesson=bricks")
     expect(page.get_by_role("radio", name="✓")).to_have_text("5. One threshold or two ✓")
-    visitor.open("?preset=paper&sample=coffee&weak_holes=7")
-    visitor.click_picture("photo", 505, 215)
+    visitor.open("?preset=paper&sample=trail&weak_holes=7")
+    visitor.click_picture("photo", 554, 609)
     headline = visitor.keyed("story").locator(".headline").inner_text()
+    expect(page.get_by_role("button", name="Apply, and keep it")).to_be_visible()  # as the worksheet says
     visitor.go_to("Report")
     page.get_by_label("Your name").fill("<i>7B</i>")
     page.get_by_label("Your notes").fill(NOTES)
@@ -38,7 +39,7 @@ def test_a_report_holds_the_students_work_and_needs_nothing_else(visit, tmp_path
     report.on("request", lambda request: requests.append(request.url))
     report.goto(file.as_uri())
     text = report.locator("main").inner_text()
-    for words in ("by <i>7B</i>", NOTES, "1 of 3 lines found", "Holes, weak\t3\t7", headline, "done: 1 of 7"):
+    for words in ("by <i>7B</i>", NOTES, "2 of 3 lines found", "Holes, weak\t3\t7", headline, "done: 1 of 7"):
         assert words in text
     widths = report.locator("img").evaluate_all("(images) => images.map((image) => image.naturalWidth)")
     assert len(widths) == 6 + 1 and all(widths)  # the stages and the story
