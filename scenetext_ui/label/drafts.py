@@ -1,6 +1,8 @@
 """What a photo's labels start from."""
 
-from contextlib import suppress
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -86,16 +88,26 @@ def _drafted(photo: Photo, start: Start, is_shown: bool) -> PhotoLabels:
     def serves(labels: PhotoLabels) -> bool:
         return not labels.is_draft or start.key in (labels.start, seen.get(photo.id))
 
-    if not ((labels := workspace.labels.get(photo.id)) and serves(labels)):
-        picture = pictures.picture_of(photo) if is_shown else None
-        with jobs.turn(f"Finding and reading the text of {'this' if is_shown else 'the next'} photo"):
-            # A run that an edit cut short may have made it while this one waited.
-            if not ((labels := workspace.labels.get(photo.id)) and serves(labels)):
+    doing = f"Finding and reading the text of {'this' if is_shown else 'the next'} photo"
+    with _alone_on(photo, doing):
+        if not ((labels := workspace.labels.get(photo.id)) and serves(labels)):
+            picture = pictures.picture_of(photo) if is_shown else None
+            with jobs.turn(doing):
                 draft = start.draft(picture or workspace.photos.picture(photo))
                 labels = workspace.labels.update(photo.id, lambda now: now if now and serves(now) else draft)
     seen[photo.id] = start.key
     assert labels
     return labels
+
+
+@contextmanager
+def _alone_on(photo: Photo, doing: str) -> Iterator[None]:
+    """A run that was cut short may still be drafting this photo, and is then waited for."""
+    lock = visit.workspace().held("drafting", dict).setdefault(photo.id, threading.Lock())
+    with ExitStack() as holding:
+        with st.spinner(f"{doing}…") if lock.locked() else nullcontext():
+            holding.enter_context(lock)
+        yield
 
 
 def _discard(photo: Photo) -> None:

@@ -78,7 +78,9 @@ class Editor extends Drawing {
   askToGo() {
     const { going } = this;
     if (!going || outbox.entries.length || going.timer || outbox.editor !== this) return;
-    this.send("go", { ...going });
+    const isRunning = document.querySelector("[data-test-script-state=running]");
+    if (!going.wasAsked || !isRunning) this.send("go", { ...going }); // asking ends the run that may be answering
+    going.wasAsked = true;
     going.timer = setTimeout(() => ((going.timer = null), this.askToGo()), RESEND_AFTER);
   }
 
@@ -190,6 +192,7 @@ class Editor extends Drawing {
   go(to) {
     this.going = { id: newName(), from: this.data.id, to };
     this.askToGo();
+    this.refresh();
   }
 
   // Keys that work wherever the focus is.
@@ -266,7 +269,8 @@ class Editor extends Drawing {
     show(".redo", { disabled: !history.undone.length });
     show(".checked input", { checked: this.labels.is_checked });
     const left = data.hasMore ? ["Check, and go to the next", "Go to the next unchecked photo"] : ["Check this photo", "✓ Every photo is checked"];
-    show(".done", { textContent: left[+this.labels.is_checked], disabled: !data.hasMore && this.labels.is_checked });
+    const isLeaving = data.hasMore && this.going?.to === "unchecked";
+    show(".done", { textContent: isLeaving ? "Opening the next photo…" : left[+this.labels.is_checked], disabled: !data.hasMore && this.labels.is_checked });
     const kept = state.isOnDisk ? "Saved" : "Held in the server's memory only";
     show(".saved", { textContent: !isWaiting ? kept : outbox.isLate ? "Not saved yet: waiting for the server" : "Saving…" });
     this.part(".saved").classList.toggle("late", Boolean(isWaiting && outbox.isLate));

@@ -79,7 +79,8 @@ class Stage {
     this.stage.style.aspectRatio = `${width} / ${height}`;
     this.stage.style.maxHeight = data.height ? `${data.height}px` : "";
     this.canvas.ariaLabel = data.alt;
-    if (this.photo.getAttribute("src") !== data.photo) this.photo.src = data.photo;
+    const hasFailed = this.photo.complete && !this.photo.naturalWidth;
+    if (hasFailed || this.photo.getAttribute("src") !== data.photo) this.photo.src = data.photo;
     if (data.sharper) this.fetchSharper(data);
   }
 
