@@ -2,7 +2,7 @@ import streamlit as st
 
 from scenetext_core.reading.readers import DEFAULT_READER
 from scenetext_core.workspace.labeled import checked_photos
-from scenetext_ui import pictures, theme, visit
+from scenetext_ui import link, pictures, theme, visit
 from scenetext_ui.label import drafts, guide, uses
 from scenetext_ui.label.editor import editor, next_unchecked
 from scenetext_ui.text import plain
@@ -16,7 +16,9 @@ if photos := workspace.photos.all():
     checked, canvas = len(checked_photos(workspace)), st.container()
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="label-menus"):
         st.progress(checked / len(photos), f"**{checked:,} of {len(photos):,} checked**", width=190)
-        with st.popover("Start from", icon=":material/tune:", key="start-open", on_change="rerun"):
+        with st.popover(
+            "Start from", icon=":material/tune:", key="start-open", on_change=link.show_choices_again
+        ):
             start = drafts.start_choice(photo)
         guide.help_menu()
         uses.export_menu(checked)

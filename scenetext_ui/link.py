@@ -91,6 +91,12 @@ def seeded(key: str, value: object) -> str:
     return key
 
 
+def show_choices_again() -> None:
+    """The `on_change` of a popover that holds a `choice`. While closed, it misses the value that is sent."""
+    for key in [key for key in st.session_state if str(key).startswith("choice.")]:
+        del st.session_state[key]
+
+
 @contextmanager
 def kept_in_address(page: str) -> Iterator[None]:
     """Take the values from the address on arrival and on Back; write them to it after the page has run."""

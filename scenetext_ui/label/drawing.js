@@ -143,9 +143,9 @@ class Drawing extends Stage {
   drawOnPhoto(scale) {
     const { pen, sketch } = this;
     const draw = (polygon, { color, dash }, isBold) => {
-      const path = pathOf(polygon), width = isBold ? 3 : 1.7;
+      const path = pathOf(polygon), width = isBold ? 3 : clamp((thicknessOf(polygon) * scale) / 6, 0.7, 1.7); // small print stays legible
       pen.setLineDash(DASHES[dash].map((length) => length / scale));
-      Object.assign(pen, { lineJoin: "round", strokeStyle: `${INK}b0`, lineWidth: (width + 2) / scale }).stroke(path);
+      Object.assign(pen, { lineJoin: "round", strokeStyle: `${INK}b0`, lineWidth: (width + Math.min(2, width ** 2)) / scale }).stroke(path);
       Object.assign(pen, { strokeStyle: color, lineWidth: width / scale }).stroke(path);
       return path;
     };

@@ -67,6 +67,7 @@ class Editor extends Drawing {
 
   heard(answer, photo, entries) {
     if (answer?.state && photo === this.data.id) this.state = answer.state;
+    if (answer && !answer.state && photo === this.data.id) globalThis.sceneTextBrowser.runAgain(); // another tab removed it
     if (answer?.refusal) this.offer = { words: answer.refusal };
     // The page counts the checked photos.
     if (answer && entries.some(({ edit }) => "is_checked" in edit)) this.going ??= { id: newName(), from: this.data.id, to: "here" };
@@ -277,7 +278,8 @@ class Editor extends Drawing {
     for (const button of this.part(".modes").children) button.ariaPressed = button.name === this.mode;
     // What had the focus may have just gone, or been switched off.
     if (hadFocus && !this.part(":focus:not(:disabled, [hidden])")) this.canvas.focus({ preventScroll: true });
-    this.drawSoon();
+    const drawn = [data.id, this.selected, ...[...this.boxes].map(([name, box]) => [name, kindOf(box), box.polygon])].join();
+    if (this.lastDrawn !== (this.lastDrawn = drawn)) this.drawSoon(); // most letters that are typed change nothing there
   }
 }
 

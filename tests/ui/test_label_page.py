@@ -130,6 +130,23 @@ def test_by_keyboard_alone_photos_are_corrected_and_checked_and_then_score_and_e
     assert f"of {count} labels found" in visitor.text and "began as" not in visitor.text
 
 
+def test_a_photo_starts_again_from_words_or_from_nothing(visit):
+    visitor = visit("?preset=tuned")
+    editor = labeling(visitor, "bakery")
+    visitor.click("Start from")
+    expect(visitor.page.get_by_role("radio", name="Each line")).to_be_checked()
+    visitor.click("Each word", "radio")
+    expect(editor.texts.first).to_have_value("CORNER")
+    editor.keys("Escape")
+    editor.texts.first.fill("mine")
+    editor.saved()
+    visitor.click("Start from")
+    visitor.click("Nothing", "radio")
+    expect(editor.texts.first).to_have_value("mine")  # corrections are discarded only on request
+    visitor.click("Discard")
+    expect(editor.texts).to_have_count(0)
+
+
 def test_a_text_typed_just_before_leaving_the_page_is_saved(visit):
     visitor = visit("?preset=tuned")
     labeling(visitor, "bakery").texts.first.fill("at the last moment")
