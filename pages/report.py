@@ -6,10 +6,12 @@ from scenetext_core.workspace.coursework import Coursework
 from scenetext_ui import charts, finding, jobs, theme, visit
 from scenetext_ui.find import switch
 from scenetext_ui.find.score import score_of
+from scenetext_ui.find.stages import view_of
 from scenetext_ui.lessons.course import LESSONS
 from scenetext_ui.pictures import picture_source
 from scenetext_ui.report import document, notes, stories
 from scenetext_ui.text import plain
+from scenetext_ui.viewer import viewer
 
 switch.open_on_the_paper()
 theme.heading("Report", "One page of your work, to hand in or print.")
@@ -22,6 +24,8 @@ with yours:
 with contents:
     st.subheader("The picture, at each stage", anchor=False)
     score = score_of(finding.localized(picture_source()))
+    last = view_of(score, score.result.stages()[-1])
+    viewer(score.result.picture, last.layers, key="result", alt=last.stage.summary, height=220)
     score.show()
     st.caption(f"The scores of your latest runs on Evaluate go in too, up to {document.RUNS_LISTED}.")
 

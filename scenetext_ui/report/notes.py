@@ -13,7 +13,7 @@ from scenetext_ui import link, visit
 _HERE = Path(__file__).parent
 _CSS = (_HERE / "notes.css").read_text(encoding="utf-8")
 _JS = "".join((_HERE / file).read_text(encoding="utf-8") for file in ("../post.js", "notes.js"))
-_HTML = """<div>
+_HTML = """<div class="notes">
 <label for="notes">Your notes</label><span role="status"></span>
 <textarea id="notes" dir="auto" placeholder="What did you try, what happened, and why?"></textarea>
 </div>"""
