@@ -15,7 +15,8 @@ with main:
         files.load_uploaded_settings()
     switch.method_switch()
     result = finding.localized(picture)
-    score, pick = score_of(result), picks.current(result)
+    score = score_of(result, may_follow=not picks.current(result))
+    pick = picks.current(result)
     told = result.story(pick) if pick else None
     target = score.target_at(pick) if pick else None
     view = stages.stage_view(score, told)

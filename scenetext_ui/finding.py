@@ -1,7 +1,11 @@
 """The visitor's localization settings and result, which every page that finds text shares."""
 
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
 import streamlit as st
 
+from scenetext_core.elements import Line
 from scenetext_core.images import Picture
 from scenetext_core.localization.method import LocalizationSettings, Measurement
 from scenetext_core.localization.pipeline import decide, localize, measure
@@ -12,6 +16,8 @@ from scenetext_ui.controls import Controls
 
 UNDO_STEPS = 50
 SEEN_FIND_TEXT = "seen-find-text"
+
+_followers = ThreadPoolExecutor(1, "reference")
 
 
 def current_controls() -> Controls[LocalizationSettings]:
@@ -83,6 +89,34 @@ def localized(picture: Picture, settings: LocalizationSettings | None = None) ->
     return visit.kept("results", settings, decided, size=2)
 
 
+def reference_lines(picture: Picture, may_follow: bool = False) -> Sequence[Line] | None:
+    """The default finder's lines, to score against where there are no labels.
+
+    If they `may_follow` and other uploads are waiting, those go first, and this gives `None` until then.
+    """
+    default, workspace = PRESETS[DEFAULT_PRESET], visit.workspace()
+
+    def found() -> Sequence[Line]:
+        with jobs.UPLOAD_WORK.turn(lambda place: None), workspace.at_work():
+            return localize(picture, default).lines
+
+    _forget_other_pictures(picture)
+    following = visit.scratch()["following"]
+    if not following and may_follow and jobs.UPLOAD_WORK.is_full:
+        following = visit.scratch()["following"] = _followers.submit(found)
+    if following and following.done() and not following.exception():
+        return following.result()
+    if following and may_follow and not following.done():
+        return None
+    return localized(picture, default).lines
+
+
+@st.fragment(run_every=0.5)
+def run_again_with_reference() -> None:
+    if not (following := visit.scratch().get("following")) or following.done():
+        st.rerun()
+
+
 def rival(picture: Picture, settings: LocalizationSettings) -> Localization:
     """A result to compare with, which does not push the visitor's own out of memory."""
 
@@ -97,7 +131,9 @@ def rival(picture: Picture, settings: LocalizationSettings) -> Localization:
 def _forget_other_pictures(picture: Picture) -> None:
     key, scratch = (picture.digest, picture.name), visit.scratch()
     if scratch.get("picture") != key:
-        scratch.update(picture=key, measurements={}, results={}, rivals={})
+        if following := scratch.get("following"):
+            following.cancel()
+        scratch.update(picture=key, measurements={}, results={}, rivals={}, following=None)
 
 
 def _history() -> list[LocalizationSettings]:

@@ -34,6 +34,11 @@ class Queue:
             self._began.pop(ticket, None)
             self._moved.notify_all()
 
+    @property
+    def is_full(self) -> bool:
+        """Whether one more ticket would have to wait."""
+        return len(self._tickets) >= self.at_once
+
     def place(self, ticket: object) -> int:
         """1 for the next in line, and 0 for a ticket that is not waiting."""
         with self._moved:

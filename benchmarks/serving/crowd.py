@@ -40,10 +40,13 @@ def classroom(testbed: Testbed) -> Iterator[Row]:
         list(threads.map(WireVisitor.open, visitors, cycle(screens)))
         began, spent = time.perf_counter(), processor_seconds(server)
         list(threads.map(lambda visitor, photo: visitor.upload("picture", *photo), visitors, photos))
-        taken, spent = time.perf_counter() - began, processor_seconds(server) - spent
+        answered = (
+            f"{time.perf_counter() - began:.1f} s ({processor_seconds(server) - spent:.1f} s of processor)"
+        )
+        list(threads.map(_wait_for_score, visitors))
         assert not any(visitor.errors for visitor in visitors)
         title = f"{CLASS_SIZE} visitors upload 12 MP photos at once"
-        yield title, f"all done in {taken:.1f} s, with {spent:.1f} s of processor time", "3 s"
+        yield title, f"all answered in {answered}, and scored in {time.perf_counter() - began:.1f} s", "3 s"
 
         answers = _summary(list(threads.map(_move_sliders, visitors)))
         title = f"They each move a random slider of Table I to a random place every {PAUSE_SECONDS} s"
@@ -148,6 +151,12 @@ def _with_photos(visitor: WireVisitor, testbed: Testbed, count: int) -> WireVisi
         time.sleep(0.5)
         visitor.again()
     return visitor
+
+
+def _wait_for_score(visitor: WireVisitor) -> None:
+    while "score follows" in visitor.text:
+        time.sleep(0.5)
+        visitor.poll()
 
 
 def _is_at_work(visitor: WireVisitor) -> bool:

@@ -75,7 +75,7 @@ def request(score: "Score", sliders: list[Slider]) -> None:
         curves = visit.scratch()["curves"] = _Curves(score, quick)
         _requests[curves.token] = curves
     mount = st.components.v2.component("scenetext_curves", js=_SCRIPT, isolate_styles=False)
-    mount(key="curves", data={"address": f"curves/{curves.token}" if quick else None})
+    mount(key="curves", data={"address": f"curves/{curves.token}" if quick and score.is_ready else None})
 
 
 async def _answer(request: Request) -> Response:

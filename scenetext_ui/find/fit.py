@@ -43,7 +43,12 @@ def fit_button(score: Score) -> None:
     result = score.result
     if not (names := table_names(preset := PRESETS[result.settings.preset])):
         return
-    if st.button(f"Fit {TABLE} to this picture", key="fit", icon=":material/auto_fix_high:"):
+    if st.button(
+        f"Fit {TABLE} to this picture",
+        key="fit",
+        icon=":material/auto_fix_high:",
+        disabled=not score.is_ready,
+    ):
         start = result.settings.changed({name: getattr(preset, name) for name in names})
         scorer = PictureScorer(result.measurement, score.reference.truth, score.reference.protocol)
         with jobs.turn(f"Fitting {TABLE}"):

@@ -19,7 +19,7 @@ from scenetext_core.evaluation.protocols import PROTOCOLS, Match, match
 from scenetext_core.geometry import Array
 from scenetext_core.images import Picture
 from scenetext_core.localization.result import Localization, holds
-from scenetext_core.localization.settings import DEFAULT_PRESET, PRESETS
+from scenetext_core.localization.settings import DEFAULT_PRESET
 from scenetext_core.localization.views import Pick, Shapes
 from scenetext_core.localization.why.remedy import Target
 from scenetext_core.workspace.labels import PhotoLabels
@@ -46,10 +46,17 @@ class Reference:
         return "the neural finder's lines, a reference that can itself be wrong"
 
 
+_TO_FOLLOW = Reference(Truth(()), False)
+
+
 @dataclass(frozen=True, eq=False)
 class Score:
     result: Localization
     reference: Reference
+
+    @property
+    def is_ready(self) -> bool:
+        return self.reference is not _TO_FOLLOW
 
     @cached_property
     def match(self) -> Match:
@@ -57,6 +64,8 @@ class Score:
 
     def marks(self) -> list[Shapes]:
         """The misses and the false boxes."""
+        if not self.is_ready:
+            return []
         missed = [
             self.match.targets[index] for index in np.flatnonzero(self.match.target_credit == 0).tolist()
         ]
@@ -101,6 +110,10 @@ class Score:
         return own_output_warning([self.reference.began_as], Predictor(settings=self.result.settings))
 
     def show(self) -> None:
+        if not self.is_ready:
+            st.markdown("The server is busy, so the score follows in a moment.")
+            finding.run_again_with_reference()
+            return
         st.markdown(
             f"**{self.told}**, against {self.reference.about}.",
             help=PROTOCOLS[self.reference.protocol].explanation,
@@ -122,11 +135,14 @@ def told(counts: Counts, noun: str = "lines") -> str:
     return f"{counts.recalled:,.4g} of {counts.labels:,} {noun} found, {false:,.4g} false"
 
 
-def score_of(result: Localization) -> Score:
-    """Worked out once for each result. A miss that Evaluate sent here becomes the pick."""
+def score_of(result: Localization, may_follow: bool = False) -> Score:
+    """Worked out once for each result. A miss that Evaluate sent here becomes the pick.
+
+    On a crowded server, a score that `may_follow` is not `is_ready` at first, so the result need not wait.
+    """
     if (missed := st.session_state.pop("reference.missed", None)) is not None:
         picks.choose(result, result.pick_within(missed))
-    reference = _reference(result.picture)
+    reference = _reference(result.picture, may_follow and result.settings.preset != DEFAULT_PRESET)
     return visit.kept("score", (id(result), reference), lambda: Score(result, reference))
 
 
@@ -163,7 +179,7 @@ def _own_labels() -> PhotoLabels | None:
     return visit.workspace().labels.get(photo.id) if (photo := pictures.current_photo()) else None
 
 
-def _reference(picture: Picture) -> Reference:
+def _reference(picture: Picture, may_follow: bool) -> Reference:
     """Labels that Evaluate sent here serve until the photo's own are changed."""
     sent_for, brought = st.session_state.get("reference.labels", (None, None))
     if sent_for == (picture.digest, own := _own_labels()):
@@ -177,8 +193,7 @@ def _reference(picture: Picture) -> Reference:
     if sample := pictures.current_sample():
         return sample_reference(sample)
 
-    def found() -> Reference:
-        lines = finding.localized(picture, PRESETS[DEFAULT_PRESET]).lines
-        return Reference(Truth(tuple(Label(line.polygon) for line in lines)), False)
-
-    return visit.kept("reference", picture.digest, found)
+    found = visit.kept("references", picture.digest, list[Reference])
+    if not found and (lines := finding.reference_lines(picture, may_follow)) is not None:
+        found.append(Reference(Truth(tuple(Label(line.polygon) for line in lines)), False))
+    return found[0] if found else _TO_FOLLOW

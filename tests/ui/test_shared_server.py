@@ -72,6 +72,30 @@ def test_long_reading_holds_up_no_upload_and_no_slider(tmp_path):
         assert other.slide("setting-link_color", 99).widget("photo") and not other.errors
 
 
+def test_on_a_crowded_server_the_result_comes_first_and_the_same_score_follows(server, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, time, scenetext_ui.finding as finding\n"
+        "type(finding.jobs.UPLOAD_WORK).is_full = True\n"
+        "def hold():\n    while not os.path.exists('go'): time.sleep(0.05)\n"
+        "finding._followers.submit(hold)\n"
+    )
+    with (
+        running_server(tmp_path, PYTHONPATH=f"{tmp_path}{os.pathsep}{ROOT}") as crowded,
+        WireVisitor(crowded.url) as visitor,
+        WireVisitor(server.url) as alone,
+    ):
+        for each in (visitor, alone):
+            each.open("?preset=paper&stage=cascade").upload("picture", "mine.jpg", own_photo(7))
+        assert "score follows" in visitor.poll().text and '"False"' not in visitor.widget("photo").json
+        (tmp_path / "go").touch()
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while "score follows" in visitor.poll().text:
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+        assert visitor.text == alone.text and "lines found" in visitor.text
+        assert visitor.widget("photo").json == alone.widget("photo").json
+
+
 def test_any_page_of_a_tiff_can_be_chosen_and_stays_chosen(visit):
     pages, scan = [Image.new("L", size, 200) for size in ((300, 200), (111, 222))], io.BytesIO()
     pages[0].save(scan, "TIFF", save_all=True, append_images=pages[1:])

@@ -17,7 +17,7 @@ class WireVisitor:
 
     def __init__(self, url, key=None):
         self.url, self.elements = url, []
-        self._page = self.query = self._session = ""
+        self._page = self.query = self._session = self._polled = ""
         self._web = requests.Session()
         self._web.trust_env = False
         self._web.get(f"{url}/_stcore/health", timeout=PATIENCE_SECONDS)
@@ -88,6 +88,10 @@ class WireVisitor:
         self._web.post(f"{address}/{begun.text}/end", headers=headers).raise_for_status()
         self.again()
 
+    def poll(self):
+        """Run the fragment that asked to be run again and again, as a browser does."""
+        return self._run(fragment_id=self._polled, is_auto_rerun=True)
+
     def again(self):
         return self._run()
 
@@ -106,13 +110,18 @@ class WireVisitor:
 
     def _run(self, **more):
         self._send(rerun_script={"page_name": self._page, "query_string": self.query, **more})
+        before = self.elements
         while not ends_a_run(message := self._next()):
             if message.HasField("new_session"):
                 self.elements, self._session = [], message.new_session.initialize.session_id
+            elif message.HasField("auto_rerun"):
+                self._polled = message.auto_rerun.fragment_id
             elif message.HasField("page_info_changed"):
                 self.query = message.page_info_changed.query_string
             elif kind := message.delta.new_element.WhichOneof("type"):
                 self.elements.append((kind, getattr(message.delta.new_element, kind)))
+        if message.script_finished == ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY:
+            self.elements = before
         return self
 
     def _send(self, **message):
