@@ -15,7 +15,7 @@ if photos := visit.workspace().photos.all():
         with st.container(horizontal=True, gap="xsmall"):
             reading.buttons()
         with st.container():
-            jobs.follow(reading.JOB)
+            jobs.follow(reading.JOB, redraws_page=True)
         query = st.text_input(
             "Search the text",
             key="search",
@@ -30,6 +30,6 @@ if photos := visit.workspace().photos.all():
         grid.show(found, shown, query)
     with side:
         with st.container(key="detail", gap="xsmall"):
-            detail.show(shown, query)
+            detail.show(shown, found, query)
         if picks := st.session_state.get("grid.picks"):
             browser.bring_into_view("detail", picks)

@@ -116,8 +116,11 @@ function build(parent, data, sender) {
     add("button", { textContent: data[kind], onclick: () => input.click() }, zone);
   }
   const problem = add("p", { role: "alert" }, zone);
-  zone.ondragover = zone.ondragleave = zone.ondrop = (event) => {
+  const target = data.takesPage ? document : zone;
+  target.ondragover = target.ondragleave = target.ondrop = (event) => {
+    if (!zone.isConnected || !event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
+    event.stopPropagation();
     zone.classList.toggle("is-over", event.type === "dragover");
     if (event.type !== "drop") return;
     dropped(event.dataTransfer).then(

@@ -12,13 +12,24 @@ from scenetext_ui.text import reporting_bad_input
 _CSS, _JS = (Path(__file__).with_suffix(kind).read_text(encoding="utf-8") for kind in (".css", ".js"))
 
 
-def drop_zone(purpose: str, words: str, *, key: str, files: str = "Choose files", folder: str = "") -> None:
+def drop_zone(
+    purpose: str,
+    words: str,
+    *,
+    key: str,
+    files: str = "Choose files",
+    folder: str = "",
+    takes_page: bool = False,
+) -> None:
     """`files` and `folder` name its buttons, and an empty name leaves that one out.
+
+    One that `takes_page` also gets what is dropped beside it.
 
     The upload goes on if the visitor moves to another page or the connection breaks. When it is over, the
     page runs again.
     """
     data = {"purpose": purpose, "words": words, "files": files, "folder": folder, "chunkBytes": CHUNK_BYTES}
+    data["takesPage"] = takes_page
     st.components.v2.component("scenetext_drop", css=_CSS, js=_JS, isolate_styles=False)(key=key, data=data)
 
 

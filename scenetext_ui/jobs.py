@@ -1,6 +1,7 @@
 """Heavy work, queued: seconds while the page waits (`turn`), or minutes in the background (`start`)."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -28,6 +29,8 @@ UPLOAD_WORK = Queue(at_once=2, capacity=64, overtime=10)
 PAGE_WORK = Queue(at_once=1, capacity=64, overtime=2)
 BACKGROUND_WORK = Queue(at_once=1, capacity=12)
 PHOTO_BY_PHOTO = Queue(at_once=64, capacity=64)  # for jobs that wait for a turn at each photo
+
+_REDRAW_SECONDS = 5
 
 is_stopping = threading.Event()
 
@@ -94,13 +97,13 @@ class Job:
     total: int = 0
     error: Exception | None = None
     started: float = 0
+    done_at_start: int = 0
     cancelled: bool = False
     finished: threading.Event = field(default_factory=threading.Event)
 
     def run(self, name: str, work: Callable[[Counting], object]) -> None:
         try:
             self.queue.wait(self, lambda _: self._progress(0, 0))
-            self.started = time.monotonic()
             self._progress(0, 0)
             with naming_out_of_memory("This work"), self.workspace.at_work():
                 work(self._progress)
@@ -122,13 +125,17 @@ class Job:
             return _waiting(place)
         if not self.done:
             return "Starting…"
-        left = (time.monotonic() - self.started) * (self.total - self.done) / self.done
+        if self.done <= self.done_at_start:
+            return f"{self.done:,} of {self.total:,}"
+        left = (time.monotonic() - self.started) * (self.total - self.done) / (self.done - self.done_at_start)
         about = f"{left / 60:.0f} min" if left > 90 else f"{max(left, 1):.0f} s"
         return f"{self.done:,} of {self.total:,}, about {about} left"
 
     def _progress(self, done: int, total: int) -> None:
         if self.cancelled or self.workspace.folder.is_deleted:
             raise Cancelled
+        if not self.done:  # the first step includes starting up, so the pace is judged from its end
+            self.started, self.done_at_start = time.monotonic(), done
         self.done, self.total = done, total
 
 
@@ -175,10 +182,13 @@ def cut_short(name: str) -> Note | None:
     return None if _job(name) else _notes(visit.workspace()).get(name)
 
 
-def follow(name: str) -> None:
-    """Draw the job's progress and Cancel button, or its error."""
+def follow(name: str, redraws_page: bool = False) -> None:
+    """Draw the job's progress and Cancel button, or its error.
+
+    One that `redraws_page` does so every few seconds, to show what it has done so far.
+    """
     if is_running(name):
-        _progress_bar(name)
+        _progress_bar(name, time.monotonic() + _REDRAW_SECONDS if redraws_page else math.inf)
     elif (job := _job(name)) and job.error:
         show_error(job.error)
     elif note := cut_short(name):
@@ -190,8 +200,8 @@ def follow(name: str) -> None:
 
 
 @st.fragment(run_every=0.7)
-def _progress_bar(name: str) -> None:
-    if (job := _job(name)) is None or job.finished.is_set():
+def _progress_bar(name: str, redraw_at: float) -> None:
+    if (job := _job(name)) is None or job.finished.is_set() or time.monotonic() > redraw_at:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.progress(min(job.done / (job.total or 1), 1.0), f"**{plain(job.label)}** · {job.status()}")

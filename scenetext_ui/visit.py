@@ -44,11 +44,12 @@ def arrive() -> "Workspace":
     state = st.session_state
     key = st.context.cookies[keys.COOKIE] if has_key() else state.setdefault("passing-key", new_key())
     opened = store().open(key, is_kept=has_key())
-    if "workspace" in state and state["workspace"].folder.is_deleted:
+    before = state.get("workspace", opened)
+    if before.folder.is_deleted or before.name != opened.name:  # the cookie may have been cleared
         state.clear()
         scratch().clear()
         st.query_params.clear()
-        state.update({"passing-key": key, WAS_DELETED: True})
+        state.update({"passing-key": key, WAS_DELETED: before.folder.is_deleted})
     state["workspace"] = opened
     return opened
 

@@ -47,15 +47,20 @@ class Folder:
         self._heading = heading
         self._unsaved: dict[str, bytes | None] = {}  # None stands for a removal
         self._entries: dict[str, Entry] = {}
-        self._listed_at, self._changed_at = 0.0, -1
+        self._list()
 
     @property
     def entries(self) -> dict[str, Entry]:
         """The files by name. It is a new dictionary after each change, and is never changed itself."""
-        with self.lock:
-            if self._changed_at != self._last_change() or time.monotonic() > self._listed_at:
-                self._list()
-            return self._entries
+        if self.lock.acquire(
+            blocking=False
+        ):  # else a write is under way, and no reader need wait for the disk
+            try:
+                if self._changed_at != self._last_change() or time.monotonic() > self._trusted_until:
+                    self._list()
+            finally:
+                self.lock.release()
+        return self._entries
 
     @property
     def size(self) -> int:
@@ -158,7 +163,7 @@ class Folder:
         self._entries, self._changed_at = entries | {name: entry}, self._last_change()
 
     def _list(self) -> None:
-        self._listed_at, self._changed_at = time.monotonic() + _TRUSTED_SECONDS, self._last_change()
+        self._trusted_until, self._changed_at = time.monotonic() + _TRUSTED_SECONDS, self._last_change()
         entries = list_folder(self.path) if self.path else {}
         for name, content in self._unsaved.items():
             entries.pop(name, None)

@@ -23,6 +23,7 @@ MAX_BYTES_IN_MEMORY = 300 * 2**20  # for everyone together, while the disk canno
 
 _SPARE_BYTES = 16 * 2**20  # uploads leave this much of the disk to labels and settings
 _DRAFT_SECONDS = 60 * 60
+_MANY_WORKSPACES, _MEASURE_EVERY_SECONDS = 200, 5  # too many to look at for each photo that is added
 
 
 class Store:
@@ -34,6 +35,7 @@ class Store:
         self._seen_at: dict[str, float] = {}
         self._arriving = Counter[str]()
         self._sizes: dict[str, tuple[int, int]] = {}  # a closed folder's last change, and its size then
+        self._measured_at = 0.0
         self.check_disk()
 
     def check_disk(self) -> None:
@@ -148,6 +150,15 @@ class Store:
             raise InputError(f"The server has no room for {name} now: try a smaller upload, or again later.")
 
     def _size(self) -> int:
+        if (
+            len(self._sizes) < _MANY_WORKSPACES
+            or time.monotonic() > self._measured_at + _MEASURE_EVERY_SECONDS
+        ):
+            self._measure_closed()
+        closed = sum(size for name, (_, size) in self._sizes.items() if name not in self._open)
+        return closed + sum(workspace.size for workspace in self._open.values())
+
+    def _measure_closed(self) -> None:
         sizes = {}
         with suppress(OSError), os.scandir(self.policy.folder) as folders:
             for folder in folders:
@@ -157,8 +168,7 @@ class Store:
                         if changed_at != (now := folder.stat().st_mtime_ns):
                             size = sum(entry.size for entry in list_folder(Path(folder)).values())
                         sizes[folder.name] = now, size
-        self._sizes = sizes
-        return sum(size for _, size in sizes.values()) + sum(it.size for it in self._open.values())
+        self._sizes, self._measured_at = sizes, time.monotonic()
 
 
 def _is_newer(path: Path) -> bool:

@@ -21,7 +21,14 @@ _LISTED = 30
 
 def drop_zone() -> None:
     words = "Drop photos, a folder or a ZIP here, with or without label files."
-    drop.drop_zone(PHOTOS, words, key="photo-drop", files="Choose photos or a ZIP", folder="Choose a folder")
+    drop.drop_zone(
+        PHOTOS,
+        words,
+        key="photo-drop",
+        files="Choose photos or a ZIP",
+        folder="Choose a folder",
+        takes_page=True,
+    )
 
 
 def start_if_any_wait() -> None:
@@ -49,7 +56,7 @@ def start_if_any_wait() -> None:
 
 def show_outcome() -> None:
     is_running, kept = jobs.is_running(JOB), receipts(visit.workspace())
-    jobs.follow(JOB)
+    jobs.follow(JOB, redraws_page=True)
     if is_running or not (receipt := kept.get("latest")):
         return
     parts = [f"**{counted(receipt.added, 'photo')} added**"]

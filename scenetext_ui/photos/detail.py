@@ -28,7 +28,7 @@ def photo_to_show(photos: Sequence[Photo], found: Sequence[Found]) -> Photo:
     return current or photos[0]
 
 
-def show(photo: Photo, query: str) -> None:
+def show(photo: Photo, listed: Sequence[Found], query: str) -> None:
     reading = readings(visit.workspace()).get(photo.id)
     lines, found = (reading.lines, hits(reading, query)) if reading else ([], [])
     st.markdown(f"**{plain(photo.title[-80:])}**, {photo.width:,} × {photo.height:,} px")
@@ -45,8 +45,11 @@ def show(photo: Photo, query: str) -> None:
             if st.button(title, f"open-{page}", icon=f":material/{icon}:"):
                 st.switch_page(f"pages/{page}.py")
         with st.popover("Remove", icon=":material/delete:", key=f"remove-{photo.id}"):
-            st.markdown("Its labels and what was read go with it.")
+            st.markdown("A photo's labels, and what was read in it, go with it.")
             st.button("Remove this photo", on_click=_remove, args=(photo,))
+            if len(listed) > 1:
+                label = f"Remove all {len(listed):,} photos" + " that were found" * bool(query.strip())
+                st.button(label, on_click=_remove, args=tuple(it.photo for it in listed))
     if lines:
         text = "<br>".join(marked(it.text, [hit for hit in found if hit.line is it]) for it in lines)
         st.html(f'<div class="photo-text" tabindex="0">{text}</div>')
@@ -54,8 +57,8 @@ def show(photo: Photo, query: str) -> None:
         st.caption(plain(reading.problem) or "No text was read in this photo.")
 
 
-def _remove(photo: Photo) -> None:
+def _remove(*photos: Photo) -> None:
     pictures.step(1)
-    visit.workspace().photos.remove(photo)
+    visit.workspace().photos.remove(*photos)
     if not pictures.current_photo():
         pictures.show_samples()

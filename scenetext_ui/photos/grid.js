@@ -6,7 +6,7 @@ function add(tag, properties, to) {
 function fill(button, { title, address, size, words, hits }) {
   button.replaceChildren();
   const frame = add("span", { className: "frame" }, button);
-  if (address) add("img", { src: address, alt: "" }, frame);
+  if (address) add("img", { src: address, alt: "", draggable: false }, frame);
   const outlines = hits.map((points) => `<polygon points="${points.flat().map(Number)}"/>`).join("");
   frame.insertAdjacentHTML("beforeend", `<svg viewBox="0 0 ${size.map(Number).join(" ")}">${outlines}</svg>`);
   add("span", { className: "name", textContent: title.split("/").at(-1), title }, button);

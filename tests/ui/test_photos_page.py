@@ -10,7 +10,7 @@ MARKUP = "<b>**x**.png"
 DROP = """(zone, bytes) => {
   const dataTransfer = new DataTransfer();
   dataTransfer.items.add(new File([new Uint8Array(bytes)], "dropped.png"));
-  zone.dispatchEvent(new DragEvent("drop", { dataTransfer }));
+  zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
 }"""
 
 
@@ -55,7 +55,7 @@ def test_many_photos_come_a_page_at_a_time_and_one_can_be_dropped_or_removed(vis
     visitor = visit("photos")
     visitor.upload(("many.zip", zipped({f"{n}.png": lettered("A", seed=n) for n in range(40)})), "photo-drop")
     expect(tiles(visitor)).to_have_count(36)
-    visitor.page.locator(".drop").first.evaluate(DROP, list(lettered("B")))
+    visitor.keyed("grid").evaluate(DROP, list(lettered("B")))
     visitor.wait_for("41 photos, 0 read")
     visitor.keyed("grid-page").get_by_text("2").click()
     expect(tiles(visitor)).to_have_count(5)
