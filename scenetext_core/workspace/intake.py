@@ -72,12 +72,15 @@ class Intake:
         pictures = [name for name in files.files if is_picture_name(name)]
         others = [name for name in files.files if not is_picture_name(name)]
         masks = pairing.mask_names(pictures) if len(pictures) > 1 else set()
-        here = (
-            {} if pictures else {photo.name: photo for photo in self.workspace.photos.all() if not photo.page}
-        )
-        own = {name: self.workspace.photos.source(photo) for name, photo in here.items()}
+        store = self.workspace.photos
+        own = [] if pictures else [(photo, store.file(photo)) for photo in store.all()]
+        here = {file.name: photo for photo, file in own}
         documents = [name for name in others if files.files[name].path.suffix.lower() in _LABEL_SUFFIXES]
-        labeled = self._labeled(replace(files, files=own | files.files), documents) if documents else {}
+        labeled = (
+            self._labeled(replace(files, files={file.name: file for _, file in own} | files.files), documents)
+            if documents
+            else {}
+        )
         for name in here.keys() & labeled.keys():
             self._label(here[name], labeled[name])
         if masks:

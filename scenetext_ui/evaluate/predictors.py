@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 from functools import partial
+from hashlib import sha256
 
 import streamlit as st
 
@@ -14,7 +15,7 @@ from scenetext_core.localization.method import LocalizationSettings
 from scenetext_core.localization.settings import DEFAULT_PRESET, PRESETS
 from scenetext_core.recognition.matchers import MATCHERS
 from scenetext_core.recognition.model_files import MODEL_ALPHABETS
-from scenetext_ui import finding, models, visit
+from scenetext_ui import finding, link, models, visit
 from scenetext_ui.evaluate.choices import choose
 from scenetext_ui.evaluate.state import Evaluation
 
@@ -52,9 +53,13 @@ def _first_settings() -> LocalizationSettings:
 
 
 def choose_predictor(evaluation: Evaluation) -> Predictor:
-    predictors = offered_predictors(evaluation)
-    shown, on_pick = evaluation.chosen or predictors[0], partial(setattr, evaluation, "chosen")
-    choose(st.selectbox, "What to run", titles_of(predictors), shown, on_pick, width=290)
+    """The address names the choice, so that a reload shows the same run."""
+    titles, linked = titles_of(offered_predictors(evaluation)), link.get("run")
+    names = {one: sha256(ascii(title).encode()).hexdigest()[:8] for one, title in titles.items()}
+    evaluation.chosen = evaluation.chosen or next((one for one in names if names[one] == linked), None)
+    link.put("run", names[evaluation.chosen] if evaluation.chosen else None)
+    shown, on_pick = evaluation.chosen or next(iter(titles)), partial(setattr, evaluation, "chosen")
+    choose(st.selectbox, "What to run", titles, shown, on_pick, width=290)
     return shown
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import streamlit as st
 
@@ -51,8 +51,10 @@ class Evaluation:
 
     @property
     def chosen(self) -> Predictor | None:
-        """The predictor that this tab shows. A tab that has just opened the set shows the latest run."""
-        return self._of_this_tab("chosen", lambda: next(reversed(self.runs), None))
+        """The predictor that this tab shows. A set without its pictures has only runs to show."""
+        return st.session_state.get(self._named("chosen")) or (
+            None if self.data else next(reversed(self.runs), None)
+        )
 
     @chosen.setter
     def chosen(self, predictor: Predictor | None) -> None:
@@ -61,7 +63,7 @@ class Evaluation:
     @property
     def rivals(self) -> dict[Predictor, bool]:
         """Those that the visitor has put into the comparison or taken out."""
-        return self._of_this_tab("rivals", dict)
+        return st.session_state.setdefault(self._named("rivals"), {})
 
     @property
     def brought(self) -> list[Predictor]:
@@ -135,11 +137,6 @@ class Evaluation:
         if (result := self.results.study(key, key[1])) is None:
             start_button(button, lambda: jobs.start(JOB, doing, keep))
         return result
-
-    def _of_this_tab(self, name: str, first: Callable[[], Any]) -> Any:
-        if self._named(name) not in st.session_state:
-            st.session_state[self._named(name)] = first()
-        return st.session_state[self._named(name)]
 
     def _named(self, name: str) -> str:
         return f"evaluate.{name}.{self.results.key}.{self.results.labels}"

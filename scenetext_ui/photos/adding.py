@@ -61,7 +61,10 @@ def show_outcome() -> None:
         return
     parts = [f"**{counted(receipt.added, 'photo')} added**"]
     parts += [f"{receipt.already_here:,} already here"] * bool(receipt.already_here)
-    parts += [f"{receipt.labeled:,} with labels"] * bool(receipt.labeled)
+    if receipt.labeled and not receipt.added + receipt.already_here:
+        parts = [f"**Labels added to {counted(receipt.labeled, 'photo')}**"]
+    elif receipt.labeled:
+        parts.append(f"{receipt.labeled:,} with labels")
     parts += [f"**{len(receipt.refused):,} refused**"] * bool(receipt.refused)
     with st.container(border=True, key="receipt", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):

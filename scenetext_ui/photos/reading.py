@@ -16,7 +16,7 @@ from scenetext_core.recognition.model import Model
 from scenetext_core.workspace.models import Models
 from scenetext_core.workspace.readings import Method, PhotoReading, Task, readings, spreadsheet, unread
 from scenetext_core.workspace.workspace import Workspace
-from scenetext_ui import finding, jobs, models, visit
+from scenetext_ui import finding, jobs, link, models, visit
 from scenetext_ui.queues import Queue
 from scenetext_ui.read import choice
 from scenetext_ui.text import reporting_bad_input
@@ -52,7 +52,8 @@ _worker = _SharedWorker()
 def buttons() -> None:
     """Read them all, the choice of how, and the spreadsheet."""
     workspace, place = visit.workspace(), st.container(width="content")
-    with st.popover("How to read", icon=":material/tune:"), st.container(width=420), reporting_bad_input():
+    menu = st.popover("How to read", icon=":material/tune:", key="how", on_change=link.show_choices_again)
+    with menu, st.container(width=420), reporting_bad_input():
         reader, settings = choice.reader_choice(), finding.finder_choice()
         name = models.id_of(reader) if isinstance(reader, Model) else choice.key_of(reader)
         method = Method(reader=name, settings=dict(settings))

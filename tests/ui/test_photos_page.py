@@ -49,6 +49,8 @@ def test_a_folder_is_added_read_searched_and_stepped_through(visit, tmp_path):
     visitor.go_to("Evaluate")
     visitor.click("Score 2 photos")
     visitor.wait_for("2 of 3 labels are found")
+    visitor.reload()
+    assert "2 of 3 labels are found" in visitor.text
 
 
 def test_many_photos_come_a_page_at_a_time_and_one_can_be_dropped_or_removed(visit):
