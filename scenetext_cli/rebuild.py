@@ -48,7 +48,7 @@ def rebuild(
 ) -> None:
     """Train all shipped weights again from a data folder. Needs the `train` extra.
 
-    The line reader takes about seven hours, and goes on from the one in --out if there is one. The rest takes
+    The line reader takes about six hours, and goes on from the one in --out if there is one. The rest takes
     two. If it is stopped, the same command resumes each network from its last checkpoint.
     """
     from scenetext_training.job import Job
@@ -68,12 +68,12 @@ def rebuild(
 def _check_installed(parts: list[Part]) -> None:
     from scenetext_core.datasets.fonts import missing_font_packages
     from scenetext_core.datasets.rendering.words import missing_word_packages
-    from scenetext_training.reader import fonts, texts
+    from scenetext_training.reader import fonts
 
-    if not (find_spec("torch") and find_spec("onnx")):
-        raise InputError("Rebuilding needs PyTorch and ONNX: install the project with its `train` extra.")
+    if not all(map(find_spec, ["torch", "onnx", "wordfreq", "pythainlp"])):
+        raise InputError("Rebuilding needs more libraries: install the project with its `train` extra.")
     missing = missing_font_packages() + missing_word_packages()
     if Part.READER in parts:
-        missing += fonts.missing_packages() + texts.missing_packages()
+        missing += fonts.missing_packages()
     if missing:
         raise InputError(f"Rebuilding needs these Debian packages of fonts and words: {' '.join(missing)}.")

@@ -3,6 +3,8 @@
 Points are (x, y), and a pixel's corners lie on whole numbers.
 """
 
+import math
+from itertools import pairwise, starmap
 from typing import Any
 
 import cv2
@@ -28,9 +30,9 @@ def outline_from_edges(top: Array, bottom: Array) -> Array:
 
 def outline_size(outline: Array) -> tuple[float, float]:
     """Length along the middle, and mean height."""
-    top, bottom = outline_edges(outline)
-    length = np.hypot(*np.diff((top + bottom) / 2, axis=0).T).sum()
-    return float(length), float(np.hypot(*(top - bottom).T).mean())
+    top, bottom = outline_edges(outline)  # too few points for NumPy to pay
+    length = sum(starmap(math.dist, pairwise((top + bottom).tolist()))) / 2
+    return length, sum(map(math.dist, top.tolist(), bottom.tolist())) / len(top)
 
 
 def reading_direction(angle: float) -> Array:
@@ -58,7 +60,7 @@ def straighten(pixels: Array, outline: Array, height: int, width: int | None = N
     length, thickness = outline_size(outline)
     width = width or int(np.clip(round(length * height / max(thickness, 1e-6)), 1, 8000))
     # Sampling more finely and then averaging keeps thin strokes from falling between the samples.
-    fineness = int(np.clip(round(thickness / height), 1, 4))
+    fineness = min(max(round(thickness / height), 1), 4)
     top, bottom = edges_at(outline, (np.arange(width * fineness) + 0.5) / (width * fineness))
     down = ((np.arange(height * fineness) + 0.5) / (height * fineness)).astype(np.float32)[:, None]
     x, y = (
@@ -72,6 +74,9 @@ def straighten(pixels: Array, outline: Array, height: int, width: int | None = N
 def edges_at(outline: Array, shares: Array) -> tuple[Array, Array]:
     """Points on an outline's top and bottom at `shares` (0 to 1) of its length."""
     top, bottom = outline_edges(outline)
+    if len(top) == 2:
+        along = np.minimum(np.maximum(shares, 0), 1)[:, None]
+        return top[0] + along * (top[1] - top[0]), bottom[0] + along * (bottom[1] - bottom[0])
     reached = np.concatenate([[0], np.hypot(*np.diff((top + bottom) / 2, axis=0).T).cumsum()])
     wanted = np.asarray(shares) * reached[-1]
     points = np.array([np.interp(wanted, reached, values) for values in (*top.T, *bottom.T)]).T

@@ -208,7 +208,7 @@ def _files(pattern: str) -> tuple[Path, ...]:
     return tuple(by_name[name] for name in sorted(by_name) if not _TOO_THIN_FOR_SIGNS.search(name))
 
 
-@lru_cache(2048)  # room for every face that a trainer draws in
+@lru_cache(8192)  # room for every face that a trainer draws in
 def _face(path: Path, size: int, is_shaped: bool) -> ImageFont.FreeTypeFont:
     layout = ImageFont.Layout.RAQM if is_shaped else ImageFont.Layout.BASIC
     return ImageFont.truetype(path, size, layout_engine=layout)

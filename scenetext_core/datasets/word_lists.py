@@ -15,13 +15,12 @@ class WordList(NamedTuple):
 
     file: str
     package: str
-    entry: str = r"[^\W\d_]{2,9}"
-    encoding: str = "utf-8"
+    entry: str
 
     def words(self) -> list[str]:
         if absent_packages([self]):
             raise InputError(f"A word list is not installed: add the Debian package {self.package}.")
-        listing = (_FOLDER / self.file).read_text(self.encoding, "replace")
+        listing = (_FOLDER / self.file).read_text("utf-8", "replace")
         return re.findall(rf"^({self.entry})(?:[/\t]|$)", listing, re.MULTILINE)
 
 

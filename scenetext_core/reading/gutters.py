@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from scenetext_core.elements import Line
 from scenetext_core.geometry import outline_edges, outline_size
@@ -31,6 +30,8 @@ def parted_at_gutters(lines: Sequence[Line]) -> list[Line]:
                 heights.append(height)
     if not places:
         return list(lines)
+    from scipy.spatial import KDTree  # slow to import, and most pictures do without
+
     firsts, lasts = np.array(starts), np.array(stops)
     cuts: list[list[int]] = [[] for _ in lines]
     tree = KDTree(middles := (firsts + lasts) / 2)

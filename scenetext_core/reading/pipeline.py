@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+import cv2
 import numpy as np
 
 from scenetext_core.elements import Line
-from scenetext_core.geometry import box_around, outline_size
+from scenetext_core.geometry import Array, box_around, outline_size
 from scenetext_core.images import WORKING_SIDE, Picture, PictureSource, load_picture
 from scenetext_core.reading.ctc.lines import LineReader, read_lines
 from scenetext_core.reading.cut_and_match.lines import read_line
@@ -85,12 +86,19 @@ def _side_to_read_at(picture: Picture, lines: Sequence[Line]) -> int:
 
 def _whole_line(picture: Picture) -> list[Line]:
     """The picture as one line, without any wide and plain margins; no line if it is blank."""
-    gray = to_gray(picture.pixels())
-    if not gray.any():
-        return []
-    size = np.array(gray.shape[::-1])
-    corners = np.array([(0, 0), size])
-    if (box := ink_box(gray, least_share=0.002)) is not None and box[3] - box[1] < 0.5 * size[1]:
-        margin = np.array([1.0, 0.15]) * (box[3] - box[1])  # the box may leave out an end letter
-        corners = np.clip([box[:2] - margin, box[2:] + margin], 0, size)
-    return [Line(box_around(corners * (picture.width, picture.height) / size), confidence=1.0)]
+    pixels, right, bottom = picture.pixels(), picture.width, picture.height
+    if _may_have_margins(pixels):
+        if not (gray := to_gray(pixels)).any():
+            return []
+        if (box := ink_box(gray, least_share=0.002)) is not None and box[3] - box[1] < 0.5 * len(gray):
+            margin = np.array([1.0, 0.15]) * (box[3] - box[1])  # the box may leave out an end letter
+            corners = np.clip([box[:2] - margin, box[2:] + margin], 0, gray.shape[::-1])
+            return [Line(box_around(corners * (right, bottom) / gray.shape[::-1]), confidence=1.0)]
+    return [Line(np.array([(0, 0), (right, 0), (right, bottom), (0, bottom)], float), confidence=1.0)]
+
+
+def _may_have_margins(pixels: Array) -> bool:
+    """Whether half of the rows are far plainer than the busiest. Finding the ink takes as long as reading."""
+    small = cv2.resize(pixels, (min(pixels.shape[1], 128), 24))
+    steps = np.sort(cv2.absdiff(small, np.roll(small, 1, axis=1)).sum(axis=(1, 2)))
+    return bool(steps[len(steps) // 2] <= 0.5 * steps[-1]) or len(pixels) > 200

@@ -56,29 +56,38 @@ def moved_boxes(boxes: Array, matrix: Array) -> Array:
 
 def photographed(ink: Array, size: float, backgrounds: list[Array], random: Random) -> Array:
     """Dark ink on a background, with effects, blur and noise in proportion to letters `size` pixels tall."""
+    if random.random() < 0.12:  # a scan
+        rough = cv2.GaussianBlur(ink + noise(*ink.shape, random) * random.uniform(0, 60), (0, 0), size / 36)
+        return (rough < random.uniform(45, 140)).astype(np.uint8) * 255
+    return captured(painted(ink, size, backgrounds, random), size, random)
+
+
+def painted(ink: Array, size: float, backgrounds: list[Array], random: Random) -> Array:
+    """The sign itself. Its ground is about 1, and its ink about 0."""
     height, width = ink.shape
     style = random.random()
-    if style < 0.12:  # a scan
-        rough = cv2.GaussianBlur(
-            ink + _noise(height, width, random) * random.uniform(0, 60), (0, 0), size / 36
-        )
-        return (rough < random.uniform(45, 140)).astype(np.uint8) * 255
     alpha = ink.astype(np.float32) * (1 / 255)
-    picture: Array = 1 + _texture(backgrounds, height, width, random) * random.choice([0.05, 0.1, 0.3, 0.6])
-    if style < 0.32:  # a shadow, a rim, or hollow letters
+    picture: Array = 1 + texture(backgrounds, height, width, random) * random.choice([0.05, 0.1, 0.3, 0.6])
+    if style < 0.23:  # a shadow, a rim, or hollow letters
         reach = max(1, round(size * random.uniform(0.03, 0.08)))
-        if style < 0.21:
+        if style < 0.1:
             rim = np.roll(alpha, (random.randint(-reach, reach), random.randint(-reach, reach)), (0, 1))
         else:
             rim = cv2.dilate(alpha, np.ones((2 * reach + 1,) * 2, np.uint8))
         picture += rim * (random.uniform(-0.6, 1.8) - picture)
-    fill: Array | float = random.uniform(0.6, 1.1) if 0.3 < style < 0.32 else 0.0
+    fill: Array | float = random.uniform(0.6, 1.1) if 0.205 < style < 0.23 else 0.0
     if random.random() < 0.25:
-        fill = fill + _texture(backgrounds, height, width, random) * random.uniform(0.1, 0.7)
+        fill = fill + texture(backgrounds, height, width, random) * random.uniform(0.1, 0.7)
     picture += alpha * (fill - picture)
+    return picture
+
+
+def captured(picture: Array, size: float, random: Random) -> Array:
+    """A `painted` sign through a camera, as `uint8`."""
+    height, width = picture.shape
     if (blur := size * random.choice([0, 0.01, 0.02, 0.03, 0.05]) * random.uniform(0.7, 1.3)) > 0.35:
         picture = cv2.GaussianBlur(picture, (0, 0), blur)
-    picture += _noise(height, width, random) * random.choice([0.005, 0.02, 0.04, 0.08])
+    picture += noise(height, width, random) * random.choice([0.005, 0.02, 0.04, 0.08])
     gray = cv2.convertScaleAbs(picture, alpha=90, beta=70)
     if random.random() < 0.35 and (scale := random.uniform(11, 24) / size) < 1:
         small = cv2.resize(
@@ -98,12 +107,12 @@ def patch_of(backgrounds: list[Array], random: Random, aspect: float) -> Array:
     return ground[top : top + height, left : left + width]
 
 
-def _texture(backgrounds: list[Array], height: int, width: int, random: Random) -> Array:
+def texture(backgrounds: list[Array], height: int, width: int, random: Random) -> Array:
     patch = cv2.resize(patch_of(backgrounds, random, width / height), (width, height))
     mean, deviation = cv2.meanStdDev(patch)
     return (patch.astype(np.float32) - mean.item()) * (0.4 / (deviation.item() + 12))
 
 
-def _noise(height: int, width: int, random: Random) -> Array:
+def noise(height: int, width: int, random: Random) -> Array:
     top, left = random.randint(0, len(_NOISE) - height), random.randint(0, _NOISE.shape[1] - width)
     return _NOISE[top : top + height, left : left + width]

@@ -1,4 +1,4 @@
-"""The faces that the reader's lines are drawn in: those of all rendering, and more kinds of lettering."""
+"""The faces that the reader's lines are drawn in: those of all rendering, and Google Fonts."""
 
 from collections import defaultdict
 from functools import cache
@@ -7,58 +7,66 @@ from random import Random
 
 from scenetext_core.datasets.fonts import SCRIPTS, Font, fonts_for, installed_files
 
-# family: (Debian package, the start of its files' names)
-_MORE_LATIN = {
-    "Andika": ("fonts-sil-andika", "Andika-"),
-    "Courier Prime": ("fonts-courier-prime", "Courier Prime"),
-    "Dancing Script": ("fonts-dancingscript", "DancingScript"),
-    "Dosis": ("fonts-dosis", "Dosis-"),
-    "DotGothic": ("fonts-dotgothic16", "DotGothic16"),
-    "Gillius": ("fonts-adf-gillius", "GilliusADF"),
-    "Inter": ("fonts-inter", "Inter-"),
-    "Jura": ("fonts-jura", "Jura-"),
-    "Kaushan Script": ("fonts-kaushanscript", "KaushanScript"),
-    "Leckerli One": ("fonts-leckerli-one", "LeckerliOne"),
-    "Linux Biolinum": ("fonts-linuxlibertine", "LinBiolinum_R"),
-    "Linux Libertine": ("fonts-linuxlibertine", "LinLibertine_R"),
-    "Lobster Two": ("fonts-lobstertwo", "LobsterTwo"),
-    "Manrope": ("fonts-manrope", "Manrope"),
-    "Old Standard": ("fonts-oldstandard", "OldStandard"),
-    "PT Sans": ("fonts-paratype", "PTS"),
-    "PT Sans Narrow": ("fonts-paratype", "PTN"),
-    "Universalis": ("fonts-adf-universalis", "UniversalisADF"),
-    "Yanone Kaffeesatz": ("fonts-yanone-kaffeesatz", "YanoneKaffeesatz"),
-}
-_DISPLAYS = {"DSEG7": ("fonts-dseg", "DSEG7")}
+GOOGLE_FONTS = Path(__file__).with_name("google-fonts.txt")
 # Most signs are set in faces like these, so they are drawn three times as often.
 _COMMON = (
-    "Liberation", "Nimbus Sans", "Roboto", "Open Sans", "DejaVu Sans", "Montserrat", "Oswald", "Inter",
-    "Garuda", "Laksaman", "Sarabun", "Noto Looped Thai", "Ibm Plex Sans Thai Looped", "Arundina Sans",
+    "Liberation", "Nimbus Sans", "Roboto", "Open Sans", "DejaVu Sans", "montserrat", "oswald", "arimo",
+    "Garuda", "Laksaman", "Waree", "Noto Looped Thai", "Arundina Sans", "sarabun",
+    "ibm-plex-sans-thai-looped",
 )  # fmt: skip
+_STYLES_OF_KINDS = {"receipt": ("print", "print", "plain"), "prose": ("plain",), "thai": ("thai",)}
 
 
 def missing_packages() -> list[str]:
-    return sorted({package for package, start in (_MORE_LATIN | _DISPLAYS).values() if not _files(start)})
+    return [] if _displays() else ["fonts-dseg"]
 
 
-def pick_font(kind: str, web_folder: Path, random: Random) -> Font:
-    """For a kind of text. Families are about equally likely, however many weights they have."""
-    family = random.choice(_families(kind if kind in (*SCRIPTS, "display") else "latin", web_folder))
-    font = random.choice(family)
-    return random.choice(family) if font.is_slanted else font
+def pick_font(kind: str, web_folder: Path, text: str, random: Random) -> Font | None:
+    """For a kind of text. None if no font that was tried has all of `text`.
+
+    Families of one style are about equally likely, however many weights they have.
+    """
+    if kind == "display":
+        return random.choice(_displays())
+    script = kind if kind in SCRIPTS else "latin"
+    style = random.choice(_STYLES_OF_KINDS.get(kind, ("plain",) * 8 + ("varied",) * 7 + ("print",)))
+    families = _families(script, style if script in ("latin", "thai") else "", web_folder)
+    for _ in range(20):
+        family = random.choice(families)
+        font = next((it for it in random.choices(family, k=2) if not it.is_slanted), random.choice(family))
+        if font.covered(text) == text:
+            return font
+    return None
 
 
 @cache
-def _families(script: str, web_folder: Path) -> list[list[Font]]:
+def shows_small_letters(font: Font) -> bool:
+    """False if it draws them as capitals, among which neither "b" rises nor "p" falls."""
+    (_, b_top, _, _), (_, n_top, _, n_bottom), (_, _, _, p_bottom) = map(font.at(64).getbbox, "bnp")
+    return n_top - b_top + p_bottom - n_bottom > 6
+
+
+@cache
+def _families(script: str, style: str, web_folder: Path) -> list[list[Font]]:
     families = defaultdict(list)
-    for font in () if script == "display" else fonts_for(script, False, web_folder):
-        families[font.family].append(font)
-    for name, (_, start) in {"latin": _MORE_LATIN, "display": _DISPLAYS}.get(script, {}).items():
-        families[name] += [Font(name, path) for path in _files(start)]
+    for name in _google_families().get(style, ()):
+        paths = sorted((web_folder / "node_modules/@expo-google-fonts" / name).rglob("*_[3-9]00*.ttf"))
+        families[name] = [Font(name, path) for path in paths]
+    if style not in ("varied", "print") or not any(families.values()):
+        for font in fonts_for(script):
+            families[font.family].append(font)
     return [
         fonts for name, fonts in families.items() if fonts for _ in range(1 + 2 * name.startswith(_COMMON))
     ]
 
 
-def _files(start: str) -> list[Path]:
-    return [path for path in installed_files() if path.name.startswith(start) and "Thin" not in path.name]
+@cache
+def _google_families() -> dict[str, list[str]]:
+    """By style."""
+    sections = (section.split("]") for section in GOOGLE_FONTS.read_text().split("[")[1:])
+    return {style: names.split() for style, names in sections}
+
+
+@cache
+def _displays() -> list[Font]:
+    return [Font("DSEG7", path) for path in installed_files() if path.name.startswith("DSEG7")]

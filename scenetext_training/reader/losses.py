@@ -2,20 +2,54 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from scenetext_core.reading.ctc.symbols import BLANK, READABLE, Symbol
+from scenetext_core.reading.ctc.symbols import BASES, BLANK, READABLE, SIGNS, Symbol
+from scenetext_training.loop import Losses
+from scenetext_training.reader.samples import Sample
+
+_UNSAID = torch.tensor([BLANK, *map(BASES.index, " " + SIGNS)])
 
 
-def spelling_loss(bases: Tensor, marks: Tensor, tones: Tensor, texts: Sequence[Sequence[Symbol]]) -> Tensor:
-    """CTC's loss, summed over the texts. A symbol's chance is the product of those of its three parts."""
+def batch_losses(
+    batch: Sequence[Sample], bases: Tensor, marks: Tensor, tones: Tensor, looks: Tensor, band: Tensor
+) -> Losses:
+    """Each is a sum over the strips that it applies to."""
+    texts = {at: sample.symbols for at, sample in enumerate(batch) if sample.symbols is not None}
+    bands = {at: sample.band for at, sample in enumerate(batch) if sample.band is not None}
+    losses = {"look": 2 * look_loss(looks, torch.tensor([sample.look for sample in batch]))}
+    losses["spelling"] = losses["band"] = torch.zeros(())
+    if texts:
+        spelled = torch.tensor(list(texts))
+        bases, marks, tones = (part.index_select(0, spelled) for part in (bases, marks, tones))
+        lacks_signs = torch.tensor([batch[at].lacks_signs for at in texts])
+        losses["spelling"] = spelling_loss(bases, marks, tones, list(texts.values()), lacks_signs)
+    if bands:
+        truths = torch.from_numpy(np.stack(list(bands.values())))
+        losses["band"] = band_loss(band.index_select(0, torch.tensor(list(bands))), truths)
+    return losses
+
+
+def spelling_loss(
+    bases: Tensor, marks: Tensor, tones: Tensor, texts: Sequence[Sequence[Symbol]], lacks_signs: Tensor
+) -> Tensor:
+    """CTC's loss, summed over the texts. A symbol's chance is the product of those of its three parts.
+
+    Where a text `lacks_signs`, a space or a sign counts as no answer.
+    """
     symbols = list(dict.fromkeys(symbol for text in texts for symbol in text))
     numbers = {symbol: number for number, symbol in enumerate(symbols, 1)}
     base, mark, tone = torch.tensor(symbols, dtype=torch.long).reshape(-1, 3).T
     spoken = bases.index_select(2, base) + marks.index_select(2, mark) + tones.index_select(2, tone)
-    chances = torch.cat([bases[..., BLANK, None], spoken], dim=2)
+    blank = bases[..., BLANK, None]
+    if lacks_signs.any():
+        # At a small price, or else the network would fill the gaps between letters with signs.
+        unsaid = (bases.index_select(2, _UNSAID) - 1.0 * (_UNSAID != BLANK)).logsumexp(dim=2, keepdim=True)
+        blank = torch.where(lacks_signs[:, None, None], unsaid, blank)
+    chances = torch.cat([blank, spoken], dim=2)
     losses = functional.ctc_loss(
         chances.transpose(0, 1),
         torch.tensor([numbers[symbol] for text in texts for symbol in text], dtype=torch.long),
@@ -33,3 +67,11 @@ def look_loss(looks: Tensor, truths: Tensor) -> Tensor:
     """The mean over each strip's columns, summed. Readable strips are many, and count for less."""
     each = -looks.mean(dim=1).gather(1, truths[:, None])[:, 0]
     return (each * torch.where(truths == READABLE, 1.0, 2.0)).sum()
+
+
+def band_loss(found: Tensor, truths: Tensor) -> Tensor:
+    """The mean over each strip's columns, summed. The band's shape counts only where there is lettering."""
+    is_inside = truths[..., 0]
+    missed = functional.binary_cross_entropy_with_logits(found[..., 0], is_inside, reduction="none")
+    error = functional.smooth_l1_loss(found[..., 1:], truths[..., 1:], beta=0.03, reduction="none")
+    return (missed + 6 * is_inside * (error @ torch.tensor([2.0, 1.0, 1.0]))).mean(dim=1).sum()

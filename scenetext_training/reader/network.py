@@ -1,18 +1,28 @@
-"""The line reader: convolutions see the letters, and an LSTM gives each the context of its line."""
+"""The line reader: convolutions see the letters, and attention gives each the context of its line."""
 
 import torch
 from torch import Tensor, nn
 
 from scenetext_core.reading.ctc.strips import HEIGHT
 from scenetext_core.reading.ctc.symbols import BASES, LOOKS, MARKS, TONES
-from scenetext_training.layers import Residual, normalized
+from scenetext_training.layers import Residual, normalized, two_layers
 
-OUTPUTS = {"bases": len(BASES), "marks": len(MARKS), "tones": len(TONES), "looks": len(LOOKS)}
+OUTPUTS = {"bases": len(BASES), "marks": len(MARKS), "tones": len(TONES), "looks": len(LOOKS), "band": 4}
 _FEATURES = 192
+_HEAD_SIZE = 32
+_FADING = (
+    0.02,
+    0.04,
+    0.1,
+    0.3,
+)  # of each head's attention with distance, so that a line may be of any length
 
 
 class ReaderNetwork(nn.Module):
-    """Strips (batch, 1, height, width) to the log chances (batch, columns, choices) of each of `OUTPUTS`."""
+    """Strips (batch, 1, height, width) to each of `OUTPUTS` (batch, columns, choices).
+
+    All but the band are log chances.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -22,19 +32,47 @@ class ReaderNetwork(nn.Module):
             Residual(normalized(48, 48)),
             normalized(48, 96, stride=(2, 1)),
             Residual(normalized(96, 96)),
+            Residual(normalized(96, 96)),
             normalized(96, _FEATURES, (HEIGHT // 8, 1), 0),
-            *(
-                Residual(normalized(_FEATURES, _FEATURES, (1, 3), (0, reach), dilation=(1, reach)))
-                for reach in (1, 2, 1)
-            ),
+            *map(_along, (1, 2, 1)),
         )
+        self.context = nn.Sequential(_Attention(), _along(1), _Attention())
+        self.answers = nn.Sequential(nn.LayerNorm(_FEATURES), nn.Linear(_FEATURES, sum(OUTPUTS.values())))
         for layer in self.modules():
             if isinstance(layer, nn.BatchNorm2d):
-                layer.momentum = 0.02  # batches differ by their width, so the statistics must span many
-        self.context = nn.LSTM(_FEATURES, _FEATURES // 2, batch_first=True, bidirectional=True)
-        self.answers = nn.Linear(2 * _FEATURES, sum(OUTPUTS.values()))
+                layer.momentum = 0.01  # batches differ by their width, so the statistics must span many
 
     def forward(self, strips: Tensor) -> tuple[Tensor, ...]:
-        columns = self.letters(strips)[:, :, 0].transpose(1, 2)
-        logits = self.answers(torch.cat([columns, self.context(columns)[0]], dim=2)).float()
-        return tuple(part.log_softmax(dim=2) for part in logits.split(list(OUTPUTS.values()), dim=2))
+        logits = self.answers(_as_columns(self.context(self.letters(strips)))).float()
+        *parts, band = logits.split(list(OUTPUTS.values()), dim=2)
+        return *(part.log_softmax(dim=2) for part in parts), band
+
+
+class _Attention(nn.Module):
+    """A transformer's block. It is written out because PyTorch's own is six times slower in `bfloat16`."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        size = len(_FADING) * _HEAD_SIZE
+        self.asking = nn.Sequential(nn.LayerNorm(_FEATURES), nn.Linear(_FEATURES, 3 * size))
+        self.joining = nn.Linear(size, _FEATURES)
+        self.mixing = Residual(nn.LayerNorm(_FEATURES), two_layers(_FEATURES, 2 * _FEATURES, _FEATURES))
+
+    def forward(self, features: Tensor) -> Tensor:
+        columns = _as_columns(features)
+        heads = self.asking(columns).reshape(columns.shape[0], -1, 3, len(_FADING), _HEAD_SIZE)
+        queries, keys, values = heads.permute(2, 0, 3, 1, 4).contiguous().unbind()
+        places = torch.arange(columns.shape[1]).float()
+        fading = torch.tensor(_FADING)[:, None, None] * (places - places[:, None]).abs()
+        scores = (queries * _HEAD_SIZE**-0.5) @ keys.transpose(2, 3) - fading.to(queries.dtype)
+        gathered = (scores.softmax(dim=3) @ values).transpose(1, 2).flatten(2)
+        return self.mixing(columns + self.joining(gathered))[:, None].permute(0, 3, 1, 2)
+
+
+def _along(reach: int) -> nn.Module:
+    return Residual(normalized(_FEATURES, _FEATURES, (1, 3), (0, reach), dilation=(1, reach)))
+
+
+def _as_columns(features: Tensor) -> Tensor:
+    """(batch, features, 1, columns) as (batch, columns, features), which in memory it already is."""
+    return features.permute(0, 2, 3, 1).flatten(1, 2)

@@ -2,7 +2,8 @@
 
 import io
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,8 @@ import numpy as np
 from scenetext_core.datasets.crops import read_crop_set
 from scenetext_core.files import write_whole
 from scenetext_core.geometry import Array, box_around, outline_size, straighten
-from scenetext_core.reading.ctc.strips import HEIGHT
+from scenetext_core.reading.ctc.network import transcribe
+from scenetext_core.reading.ctc.strips import HEIGHT, strip_width
 from scenetext_core.reading.ctc.symbols import spell
 from scenetext_core.recognition.crops import resized, to_gray
 from scenetext_training.characters.sources import Sources, full_pixels
@@ -22,7 +24,7 @@ PHOTO_SETS = ("icdar2013", "korean", "totaltext")
 
 
 class RealCrop(NamedTuple):
-    """`source` is one of `WORD_SETS`, or "photos", "hangul" or "ground"."""
+    """`source` is one of `WORD_SETS`, or "photos", "characters", "hangul" or "ground"."""
 
     source: str
     gray: Array
@@ -57,14 +59,21 @@ def real_crops(data: Path, pool: Path) -> RealCrops:
     return crops
 
 
+def sign_words(crops: Sequence[RealCrop]) -> list[str]:
+    """The English labels, in small letters and with their repeats."""
+    texts = (crop.text for crop in crops if crop.source not in ("words-vintext", "characters"))
+    return [text.lower() for text in texts if text.isascii() and text.isalpha()]
+
+
 def _decoded(data: Path) -> Iterator[RealCrop]:
     for name in WORD_SETS:
         folder = data / "crops" / name / "train"
         for crop in read_crop_set(folder if folder.is_dir() else folder.with_suffix(".zip")).crops:
             pixels = cv2.imdecode(np.frombuffer(crop.file.read(), np.uint8), cv2.IMREAD_COLOR_RGB)
-            if pixels is not None and _is_level(pixels, crop.label):
-                yield RealCrop(name, _reduced(pixels), crop.label)
+            if pixels is not None and _is_level(gray := _upright(to_gray(pixels), crop.label), crop.label):
+                yield RealCrop(name, _reduced(gray), crop.label)
     sources = Sources(data)
+    yield from (RealCrop("characters", _reduced(crop), label) for crop, label in sources.latin_crops)
     yield from _photographed_words(sources)
     yield from (RealCrop("ground", gray, "") for gray in sources.backgrounds)
 
@@ -86,12 +95,24 @@ def _photographed_words(sources: Sources) -> Iterator[RealCrop]:
                 yield RealCrop("photos", to_gray(crop), word.text)
 
 
+def _upright(gray: Array, text: str) -> Array:
+    """Some words lie sideways or upside down. They are turned if the shipped reader then reads far more."""
+
+    def likeness(view: Array) -> float:
+        found = transcribe(resized(view, strip_width(view.shape[1] / len(view)), HEIGHT)).guesses
+        return SequenceMatcher(None, "".join(it.text for it in found).lower(), text.lower()).ratio()
+
+    if len(text) < 3 or (as_it_lies := likeness(gray)) > 0.4:
+        return gray
+    turned = max((np.rot90(gray, quarters).copy() for quarters in (1, 2, 3)), key=likeness)
+    return turned if likeness(turned) > as_it_lies + 0.35 else gray
+
+
 def _is_level(pixels: Array, text: str) -> bool:
     """Whether the reader can spell it, and the crop is too wide for it to be lying on its side."""
     symbols = spell(text)
     return symbols is not None and pixels.shape[1] / len(pixels) > min(0.17 * len(symbols), 0.9)
 
 
-def _reduced(pixels: Array) -> Array:
-    gray = to_gray(pixels)
+def _reduced(gray: Array) -> Array:
     return resized(gray, max(1, gray.shape[1] * HEIGHT // len(gray)), HEIGHT) if len(gray) > HEIGHT else gray

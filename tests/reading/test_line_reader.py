@@ -1,9 +1,13 @@
 import numpy as np
 import pytest
+from PIL import Image
 
+from scenetext_core.datasets.fonts import font_named
+from scenetext_core.datasets.rendering.lettering import letter
 from scenetext_core.elements import Line
 from scenetext_core.geometry import box_around
-from scenetext_core.reading.ctc.decoding import guesses, peaks, split_at_spaces
+from scenetext_core.reading.ctc.band import refitted
+from scenetext_core.reading.ctc.decoding import guesses, peaks
 from scenetext_core.reading.ctc.symbols import SYMBOLS, spell
 from scenetext_core.reading.pipeline import read
 from tests.reading.test_read import THAI_LINES, crop
@@ -16,9 +20,9 @@ def test_repeats_merge_unless_a_blank_parts_them():
     )
     columns = peaks(chances)
     assert columns.tolist() == [1, 3, 4, 5]
-    words = split_at_spaces(guesses(columns / 6, chances[columns, 1:], labels[1:]))
-    assert [[it.text for it in word] for word in words] == [["a", "a"], ["A"]]
-    assert words[0][0].labels == ["a", "A", " "] and words[0][0].confidence == pytest.approx(0.9)
+    found = guesses(columns / 6, chances[columns, 1:], labels[1:])
+    assert [it.text for it in found] == ["a", "a", " ", "A"]
+    assert found[0].labels == ["a", "A", " "] and found[0].confidence == pytest.approx(0.9)
 
 
 @pytest.mark.parametrize("text", ["Crème brûlée", "Phở Hà Nội", "Łódź Şişli Győr", "€4.90", "น้ำดื่ม ผู้ใหญ่"])
@@ -35,6 +39,36 @@ def test_other_text_cannot_be_spelled(text):
 @pytest.mark.parametrize("text", ["Harbor Market", "Room $100.00", "Château fermé", "7"])
 def test_a_line_keeps_its_case_accents_and_signs(text):
     assert read(crop(text), cropped=True).text == text
+
+
+@pytest.mark.parametrize("text", ["Restaurent", "COFFE SHOPP", "KX7-94QZ", "recieve", "McDonald"])
+def test_clear_text_is_given_as_it_stands_even_where_the_lexicon_has_a_near_word(text):
+    assert read(crop(text), cropped=True).text == text
+
+
+def test_a_band_gives_the_outline_that_it_describes():
+    """A strip of 40 columns over 320 × 80 pixels. Lettering half as tall sinks through its middle half."""
+    band = np.tile([-9, 0, -0.5, 0.0], (40, 1))
+    band[10:30, 0], band[:, 1] = 9, (np.arange(40) - 19.5) / 100
+    outline = refitted(box_around(np.array([[100, 50], [420, 130]])), band)
+    # The margins are 0.15 of the lettering's height at the ends, and 0.1 above and below.
+    expected = [[174, 57.4], [346, 74.6], [346, 122.6], [174, 105.4]]
+    np.testing.assert_allclose(outline[[0, 6, 7, 13]], expected, atol=1e-6)
+    assert refitted(outline, band, 0, 0.3) is None
+
+
+def test_a_word_that_is_tilted_in_a_loose_crop_is_read():
+    word = Image.fromarray(np.pad(crop("Harbor"), ((80, 80), (80, 80), (0, 0)), "edge"))
+    for degrees in (-22, 22):
+        tilted = np.array(word.rotate(degrees, Image.Resampling.BILINEAR))[55:-55, 75:-75]
+        assert read(tilted, cropped=True).text == "Harbor"
+
+
+@pytest.mark.parametrize("text", ["Выход в город", "АПТЕКА", "Έξοδος κινδύνου", "ΦΑΡΜΑΚΕΙΟ"])
+def test_cyrillic_and_greek_are_left_unread(text):
+    ink = letter(text, "latin", font_named("Lato-Regular"), 40).ink
+    [line] = read(255 - np.pad(ink, 6), cropped=True).lines
+    assert (line.text, line.script) == ("", "other")
 
 
 def test_thai_needs_no_option_and_a_restriction_holds():

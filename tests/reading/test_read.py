@@ -32,9 +32,7 @@ def test_a_cropped_line_keeps_its_case_and_spaces(text):
 
 
 @pytest.mark.parametrize("text", THAI_LINES)
-def test_thai_marks_come_in_unicode_order(text, request):
-    if text == "น้ำดื่ม":
-        request.applymarker(pytest.mark.xfail(reason="The shipped weights take this line's ◌ื for ◌ึ."))
+def test_thai_marks_come_in_unicode_order(text):
     assert read(THAI_LINES[text], "thai", cropped=True).text == text
 
 

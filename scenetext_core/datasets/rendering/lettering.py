@@ -123,7 +123,7 @@ def clusters(word: str) -> list[str]:
     return found
 
 
-@lru_cache(2**16)  # room for a trainer's alphabet in all of its fonts
+@lru_cache(2**18)  # room for a trainer's alphabet in all of its fonts
 def _glyph(text: str, script: str, font: Font, size: int, is_column: bool) -> _Glyph:
     is_shaped = unicodedata.category(text[0]) != "Mn"  # shaping would put a lone mark on a dotted circle
     face = font.at(size, is_shaped)
@@ -147,14 +147,14 @@ def _glyph(text: str, script: str, font: Font, size: int, is_column: bool) -> _G
     return _Glyph(ink[top : top + height, left : left + width].copy(), box, advance)
 
 
-@lru_cache(2**16)
+@lru_cache(2**20)
 def _kerning(first: str, second: str, font: Font) -> float:
     """In ems."""
     pair = font.at(64).getlength(first + second, features=["-liga"])
     return (pair - _advance(first, font, 64) - _advance(second, font, 64)) / 64
 
 
-@lru_cache(2**16)
+@lru_cache(2**18)
 def _advance(text: str, font: Font, size: int) -> float:
     return font.at(size).getlength(text)
 

@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from scenetext_core.geometry import Array
 from scenetext_core.recognition.matcher import Account, Figure, Recognition
 
-_RIVALS = 6
+RIVALS = 6
 
 
 class Guess(NamedTuple):
@@ -25,6 +26,14 @@ class Guess(NamedTuple):
     labels: Sequence[str]
     chances: Array
 
+    @classmethod
+    def among(cls, place: float, text: str, labels: Sequence[str], chances: Array) -> Self:
+        answer = text.lower()
+        confidence = sum(
+            [it for label, it in zip(labels, chances.tolist(), strict=True) if label.lower() == answer]
+        )
+        return cls(place, text, min(confidence, 1.0), labels, chances)
+
 
 class LineRecognition(Recognition):
     """A character that a network read together with its line."""
@@ -38,6 +47,8 @@ class LineRecognition(Recognition):
 
     def account(self, label: str) -> Account:
         summary = "The network read the whole line at once, so the neighbors had a say too."
+        if self.text != self.labels[0]:
+            summary += f" It preferred {self.labels[0]}, but {self.text} makes a likelier word."
         figure = Figure("The character", "This is the part of the line around its answer.", ())
         return Account(summary, [figure], np.zeros((0, 2)), ())
 
@@ -48,39 +59,18 @@ def peaks(scores: Array) -> Array:
     >>> peaks(np.array([[0.4, 0.6], [0.1, 0.9], [0.8, 0.2], [0.3, 0.7]])).tolist()
     [1, 3]
     """
-    best, strength = scores.argmax(axis=1), scores.max(axis=1)
-    runs = pairwise([0, *np.flatnonzero(np.diff(best)) + 1, len(best)])
-    return np.array([start + strength[start:stop].argmax() for start, stop in runs if best[start]], int)
+    best = scores.argmax(axis=1)
+    columns = zip(best.tolist(), scores[np.arange(len(best)), best].tolist(), range(len(best)), strict=True)
+    return np.array([max(run)[2] for answer, run in groupby(columns, itemgetter(0)) if answer], int)
 
 
 def guesses(places: Array, chances: Array, labels: Array) -> list[Guess]:
-    """`chances` has a row for each of `places`. `labels` names its columns, or each of its cells."""
-    rows, best = np.arange(len(places))[:, None], likeliest(chances, _RIVALS)
-    found = []
-    for place, rivals, row in zip(
-        places.tolist(),
-        np.broadcast_to(labels, chances.shape)[rows, best].tolist(),
-        chances[rows, best],
-        strict=True,
-    ):
-        answer = rivals[0].lower()
-        confidence = sum(
-            chance for it, chance in zip(rivals, row.tolist(), strict=True) if it.lower() == answer
-        )
-        found.append(Guess(place, rivals[0], min(confidence, 1.0), rivals, row))
-    return found
-
-
-def likeliest(chances: Array, count: int) -> Array:
-    """The columns of each row's `count` greatest values, best first."""
-    count, rows = min(count, chances.shape[1]), np.arange(len(chances))[:, None]
+    """`chances` has a row for each of `places`, and `labels` names its columns."""
+    count, rows = min(RIVALS, chances.shape[1]), np.arange(len(places))[:, None]
     best = np.argpartition(-chances, count - 1)[:, :count]
-    return best[rows, np.argsort(-chances[rows, best])]
-
-
-def split_at_spaces(found: Sequence[Guess]) -> list[list[Guess]]:
-    spaces = [-1, *(at for at, guess in enumerate(found) if guess.text.isspace()), len(found)]
-    return [list(found[start + 1 : stop]) for start, stop in pairwise(spaces) if stop > start + 1]
+    best = best[rows, np.argsort(-chances[rows, best])]
+    rivals = labels[best].tolist()
+    return list(map(Guess.among, places.tolist(), [it[0] for it in rivals], rivals, chances[rows, best]))
 
 
 def joint_chance(word: Sequence[Guess]) -> float:

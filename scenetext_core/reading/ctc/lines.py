@@ -3,33 +3,31 @@
 import math
 import statistics
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from scenetext_core.elements import Line, Word
 from scenetext_core.geometry import Array, outline_size, straighten
+from scenetext_core.networks import Network
 from scenetext_core.reading.ctc import paddle
-from scenetext_core.reading.ctc.decoding import Guess, joint_chance
-from scenetext_core.reading.ctc.network import transcribe, word_confidence
-from scenetext_core.reading.ctc.strips import HEIGHT, strip_width
+from scenetext_core.reading.ctc.confidence import word_confidence
+from scenetext_core.reading.ctc.decoding import joint_chance
+from scenetext_core.reading.ctc.looks import best_looks
+from scenetext_core.reading.ctc.network import READER
 from scenetext_core.reading.ctc.symbols import NO_TEXT, OTHER_SCRIPT, READABLE
-from scenetext_core.reading.ctc.turning import View, upright_views
-from scenetext_core.reading.ctc.words import Stretch, stretches, words_of
-from scenetext_core.reading.outlines import line_of, unread, widened
+from scenetext_core.reading.ctc.turning import upright_views
+from scenetext_core.reading.ctc.views import View, Viewer
+from scenetext_core.reading.ctc.words import split_into_words, word_of
+from scenetext_core.reading.outlines import line_of, unread
 from scenetext_core.recognition.alphabets import SCRIPTS
-from scenetext_core.recognition.crops import dark_on_light, to_gray
 
-_LEAST_THICKNESS = 4  # pixels
-_MOST_WIDTH = 8000  # of a strip, which holds a line 280 times as long as it is tall
-_MARGINS = (0.05, 0.02, 0.02)  # at the ends of a found line, above it and below it
-_LEAST_READABLE = 0.5
-_LEAST_CONFIDENCE = 0.3  # of a word in a photo
+_MOST_FOREIGN = 0.5
+_LEAST_CONFIDENCE = 0.5  # of a word in a photo
 _LEAST_IN_A_CROP = 0.02  # which is known to hold text
-_LEAST_FOR_MOST = 0.25  # the confidence of half of a word's characters
-_USUAL_LENGTH = 6  # characters in a word
+_LEAST_FOR_MOST = 0.25  # the confidence of half of a word's characters: the lexicon must not invent words
+_USUAL_LENGTH = 6  # characters in a word of a script that has no spaces
 _SURE = 0.9
 _SURE_PLUGIN = 0.85  # the mean over its characters
 
@@ -41,79 +39,65 @@ class LineReader:
     name: str
     alphabet: str = ""
     plugin: paddle.PaddleModel | None = None
+    network: Network = READER
 
 
 def read_lines(
     pixels: Array, scale: float, lines: Sequence[Line], reader: LineReader, is_cropped: bool = False
 ) -> list[Line]:
     """`pixels` show the picture at `scale` times its full size. Lines that hold no text are left out."""
-    view_of = partial(_view, pixels, scale, reader.alphabet, is_cropped)
+    viewer = Viewer(pixels, scale, reader.network, reader.alphabet, is_cropped)
     least = _LEAST_IN_A_CROP if is_cropped else _LEAST_CONFIDENCE
     kept = []
-    for view in upright_views(lines, view_of):
+    for view in upright_views(lines, viewer.whole):
         if reader.plugin and not _is_beyond(reader.plugin, view):
             words = _plugin_words(reader.plugin, _under(pixels, view.outline * scale), view)
         else:
-            parts = stretches(view.transcript.guesses, view)
-            words = [word for part in parts for word in _own_words(part, view, view_of)]
+            words = _own_words(view, viewer)
         words = [word if _is_trusted(word, least) else unread(word.polygon) for word in words]
         line = line_of(view.line, words, _script(view, words))
-        if line.is_read or is_cropped or view.transcript.look()[NO_TEXT] < 0.5:
+        if line.is_read or is_cropped or view.transcript.whole_look[NO_TEXT] < 0.5:
             kept.append(line)
     return kept
 
 
 def _is_trusted(word: Word, least: float) -> bool:
-    """A long word, such as a phrase of Thai, is worth giving even if a character or two may be wrong."""
-    is_in_alphabet = statistics.median(it.confidence or 0 for it in word.characters) >= _LEAST_FOR_MOST
-    return is_in_alphabet and (word.confidence or 0) >= least ** max(len(word.characters) / _USUAL_LENGTH, 1)
+    """A phrase of Thai or Chinese is worth giving even if a character or two may be wrong."""
+    if statistics.median(it.confidence or 0 for it in word.characters) < _LEAST_FOR_MOST:
+        return False
+    unspaced = sum(unicodedata.category(it) == "Lo" for it in word.text or "")
+    return (word.confidence or 0) >= least ** max(unspaced / _USUAL_LENGTH, 1)
 
 
-def _view(pixels: Array, scale: float, alphabet: str, is_cropped: bool, line: Line) -> View:
-    outline = line.polygon if is_cropped else widened(line.polygon, *_MARGINS)
-    length, thickness = outline_size(outline * scale)
-    width = min(strip_width(length / max(thickness, 1e-6)), _MOST_WIDTH)
-    gray = dark_on_light(to_gray(straighten(pixels, outline * scale, HEIGHT, width)))
-    if min(length, thickness) < _LEAST_THICKNESS:
-        gray = np.zeros_like(gray)
-    return View(line, outline, gray, transcribe(gray, alphabet))
-
-
-def _own_words(stretch: Stretch, view: View, view_of: Callable[[Line], View]) -> list[Word]:
-    """A doubtful word is read again alone, in its own outline, and the surer reading stands."""
-    found, look = stretch.guesses, view.transcript.look
+def _own_words(view: View, viewer: Viewer) -> list[Word]:
+    looks = best_looks(view, viewer)
     # A word is judged with its line: Cyrillic and Greek have words that look Latin.
-    if (look(stretch.start, stretch.stop) + look())[READABLE] / 2 < _LEAST_READABLE:
-        return []
-    if stretch.outline is not None and _sureness(found) < _SURE:
-        alone = view_of(Line(stretch.outline))
-        if _sureness(alone.transcript.guesses) > _sureness(found):
-            found, view = alone.transcript.guesses, alone
-    return words_of(found, view, word_confidence)
-
-
-def _sureness(found: Sequence[Guess]) -> float:
-    letters = [guess for guess in found if guess.text != " "]
-    return joint_chance(letters) if letters else 0
+    foreign = view.transcript.whole_look[OTHER_SCRIPT] if len(looks) > 1 else looks[0].foreign
+    return [
+        word_of(spelling.guesses, look.view, word_confidence(spelling, viewer.network))
+        for look in looks
+        if (look.foreign + foreign) / 2 < _MOST_FOREIGN
+        for spelling in look.words
+    ]
 
 
 def _plugin_words(plugin: paddle.PaddleModel, pixels: Array, view: View) -> list[Word]:
     """A plug-in fills a script that it lacks with look-alikes, so where we see another it must be sure, and
     where we are sure of that, it must answer in another too."""
     found = plugin.transcribe(pixels)
-    if found and (foreign := view.transcript.look()[OTHER_SCRIPT]) > 0.5:
+    if found and (foreign := view.transcript.whole_look[OTHER_SCRIPT]) > 0.5:
         is_sure = np.mean([guess.confidence for guess in found]) >= _SURE_PLUGIN
         if not is_sure or (foreign > 0.8 and _script_of("".join(it.text for it in found)) == "latin"):
             return []
-    return [word for part in stretches(found, view) for word in words_of(part.guesses, view, joint_chance)]
+    return [word_of(word, view, joint_chance(word)) for word in split_into_words(found, view)]
 
 
 def _is_beyond(plugin: paddle.PaddleModel, view: View) -> bool:
     """Whether our network clearly sees letters that the plug-in could not answer."""
-    found = view.transcript.guesses
+    found = [guess for guess in view.transcript.guesses if guess.text != " "]
     lacking = sum(it.confidence for it in found if it.text[0].isalpha() and set(it.text) - plugin.characters)
-    least = 0.7 if _sureness(found) >= _SURE else 2.0  # one letter will do only if the whole line is sure
-    return view.transcript.look()[READABLE] >= _LEAST_READABLE and lacking > max(least, 0.05 * len(found))
+    least = 0.7 if joint_chance(found) >= _SURE else 2.0  # one letter will do only if the whole line is sure
+    return view.transcript.whole_look[READABLE] >= 0.5 and lacking > max(least, 0.05 * len(found))
 
 
 def _under(pixels: Array, outline: Array) -> Array:
@@ -124,7 +108,7 @@ def _under(pixels: Array, outline: Array) -> Array:
 
 def _script(view: View, words: Sequence[Word]) -> str:
     text = "".join(word.text or "" for word in words)
-    if not text and view.transcript.look()[READABLE] < _LEAST_READABLE:
+    if not text and view.transcript.whole_look[READABLE] < 0.5:
         return "other"
     commonest = _script_of(text or view.transcript.free_text) or "latin"
     return commonest if commonest in SCRIPTS else "other"

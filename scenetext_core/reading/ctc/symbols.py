@@ -13,13 +13,26 @@ from scenetext_core.recognition.alphabets import LATIN, THAI_CONSONANTS, THAI_DI
 
 MORE_LETTERS = "ßæÆœŒøØđĐłŁıðþÞ"
 SIGNS = string.punctuation.replace("`", "") + "€£¥฿₫¢°¿¡«»×"
-BASES = ("", " ", *LATIN, *MORE_LETTERS, *SIGNS, *THAI_CONSONANTS, *THAI_SPACING, *THAI_DIGITS)
+FOREIGN_LETTER = "\ufffd"  # any of Cyrillic or Greek that looks unlike a Latin one; it is never answered
+BASES = (
+    "",
+    " ",
+    *LATIN,
+    *MORE_LETTERS,
+    *SIGNS,
+    *THAI_CONSONANTS,
+    *THAI_SPACING,
+    *THAI_DIGITS,
+    FOREIGN_LETTER,
+)
 # Circumflex, breve, horn, diaeresis, ring, caron, cedilla, ogonek, comma below, dot, macron, double acute.
 LATIN_MARKS = "\u0302\u0306\u031b\u0308\u030a\u030c\u0327\u0328\u0326\u0307\u0304\u030b"
 LATIN_TONES = "\u0301\u0300\u0303\u0309\u0323"  # acute, grave, tilde, hook, dot below
 MARKS = ("", *LATIN_MARKS, *"ัิีึื็ํุู")
 TONES = ("", *LATIN_TONES, *"่้๊๋์")
-BLANK = 0  # among the bases
+BLANK, SPACE = 0, 1  # among the bases
+VARIANTS = len(MARKS) * len(TONES)  # of one base
+DIGIT_CODES = [at * VARIANTS for at, base in enumerate(BASES) if base.isascii() and base.isdigit()]
 
 # What a stretch of line looks like. Only the first is read.
 LOOKS = ("readable", "other script", "upside down", "no text")
@@ -39,6 +52,11 @@ class Symbol(NamedTuple):
     base: int
     mark: int = 0
     tone: int = 0
+
+    @property
+    def code(self) -> int:
+        """One number for all three."""
+        return self.base * VARIANTS + self.mark * len(TONES) + self.tone
 
     @property
     def text(self) -> str:

@@ -2,73 +2,67 @@
 
 import unicodedata
 from bisect import bisect
-from collections.abc import Callable, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Sequence
+from itertools import groupby, pairwise
 
 import numpy as np
 
 from scenetext_core.elements import Character, Word
-from scenetext_core.geometry import Array, edges_at
-from scenetext_core.reading.ctc.decoding import Guess, LineRecognition, split_at_spaces
-from scenetext_core.reading.ctc.turning import View
-from scenetext_core.reading.outlines import part_of, spans_of
+from scenetext_core.geometry import Array, edges_at, outline_from_edges
+from scenetext_core.reading.ctc.decoding import RIVALS, Guess, LineRecognition
+from scenetext_core.reading.ctc.views import View
+from scenetext_core.reading.outlines import spans_of
+
+_IN_ORDER = np.arange(RIVALS)
 
 
-class Stretch(NamedTuple):
-    """A strip between two of the finder's gaps. It has an `outline` if it is one word of several."""
+def finders_gaps(found: Sequence[Guess], view: View) -> list[int]:
+    """The numbers of the characters that follow a gap between the finder's words.
 
-    guesses: Sequence[Guess]
-    start: float
-    stop: float
-    outline: Array | None
+    It sees such gaps well, except in numbers and in scripts that have no spaces.
+    """
+    if len(view.line.words) < 2:
+        return []
+    spans, places = spans_of(view.line.words, view.outline), [guess.place for guess in found]
+    cuts = (bisect(places, gap) for gap in ((spans[:-1, 1] + spans[1:, 0]) / 2).tolist())
+    return [cut for cut in dict.fromkeys(cuts) if 0 < cut < len(found) and not _is_unbroken(found, cut)]
 
 
-def stretches(found: Sequence[Guess], view: View) -> list[Stretch]:
-    """A finder sees gaps between words better than a reader does, except in numbers and unspaced scripts."""
-    words = view.line.words
-    if len(words) < 2:
-        return [Stretch(found, 0, 1, None)]
-    spans, places = spans_of(words, view.outline), [guess.place for guess in found]
-    gaps = [0.0, *(spans[:-1, 1] + spans[1:, 0]) / 2, 1.0]
-    cuts = [0, *(bisect(places, gap) for gap in gaps[1:-1]), len(found)]
-    kept = [0, *(at for at in range(1, len(words)) if not _is_unbroken(found, cuts[at])), len(words)]
-    return [
-        Stretch(found[cuts[a] : cuts[b]], gaps[a], gaps[b], words[a].polygon if b == a + 1 else None)
-        for a, b in pairwise(kept)
-    ]
+def split_into_words(found: Sequence[Guess], view: View) -> list[Sequence[Guess]]:
+    """At the spaces, and at the finder's gaps."""
+    parts = (found[a:b] for a, b in pairwise([0, *finders_gaps(found, view), len(found)]))
+    runs = (run for part in parts for run in groupby(part, lambda guess: guess.text.isspace()))
+    return [list(guesses) for is_space, guesses in runs if not is_space]
 
 
 def _is_unbroken(found: Sequence[Guess], cut: int) -> bool:
-    if not 0 < cut < len(found):
-        return False
     pair = found[cut - 1].text[0] + found[cut].text[0]
     return all(it.isdigit() or it in ".,:" or unicodedata.category(it) == "Lo" for it in pair)
 
 
-def words_of(
-    found: Sequence[Guess], view: View, confidence_of: Callable[[Sequence[Guess]], float]
-) -> list[Word]:
+def word_of(guesses: Sequence[Guess], view: View, confidence: float) -> Word:
     """CTC tells only roughly where a character is, so each reaches halfway to its neighbors."""
-    words = []
-    for guesses in split_at_spaces(found):
-        places = np.array([guess.place for guess in guesses])
-        reach = 0.55 * np.ptp(places) / (len(places) - 1) if len(places) > 1 else 12 / view.gray.shape[1]
-        edges = np.r_[places[0] - reach, (places[:-1] + places[1:]) / 2, places[-1] + reach].clip(0, 1)
-        text = unicodedata.normalize("NFC", "".join(guess.text for guess in guesses))
-        polygon, characters = part_of(view.outline, edges[0], edges[-1]), _characters(guesses, edges, view)
-        words.append(Word(polygon, characters, text=text, confidence=confidence_of(guesses)))
-    return words
-
-
-def _characters(guesses: Sequence[Guess], edges: Array, view: View) -> tuple[Character, ...]:
-    top, bottom = edges_at(view.outline, edges)
+    places, width = [guess.place for guess in guesses], view.gray.shape[1]
+    reach = 0.55 * (places[-1] - places[0]) / (len(places) - 1) if len(places) > 1 else 12 / width
+    edges = [
+        max(places[0] - reach, 0),
+        *((a + b) / 2 for a, b in pairwise(places)),
+        min(places[-1] + reach, 1),
+    ]
+    top, bottom = edges_at(view.outline, np.array(edges))
     boxes = np.stack([top[:-1], top[1:], bottom[1:], bottom[:-1]], axis=1)
-    columns = np.round(edges * view.gray.shape[1]).astype(int).tolist()
-    characters = []
-    for guess, box, (left, right) in zip(guesses, boxes, pairwise(columns), strict=True):
-        chance, crop = guess.confidence, view.gray[:, max(left - 4, 0) : right + 4]
-        rivals = guess.labels, guess.chances, np.arange(len(guess.labels))
-        recognition = LineRecognition(crop, guess.text, chance, chance >= 0.5, *rivals)
-        characters.append(Character(box, recognition, text=guess.text, confidence=chance))
-    return tuple(characters)
+    characters = tuple(
+        _character(guess, box, view.gray[:, max(round(left * width) - 4, 0) : round(right * width) + 4])
+        for guess, box, (left, right) in zip(guesses, boxes, pairwise(edges), strict=True)
+    )
+    corners = slice(None) if len(view.outline) > 4 else [0, -1]
+    text = unicodedata.normalize("NFC", "".join(guess.text for guess in guesses))
+    return Word(
+        outline_from_edges(top[corners], bottom[corners]), characters, text=text, confidence=confidence
+    )
+
+
+def _character(guess: Guess, box: Array, crop: Array) -> Character:
+    chance, order = guess.confidence, _IN_ORDER[: len(guess.labels)]
+    recognition = LineRecognition(crop, guess.text, chance, chance >= 0.5, guess.labels, guess.chances, order)
+    return Character(box, recognition, text=guess.text, confidence=chance)
