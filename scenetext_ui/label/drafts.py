@@ -103,7 +103,7 @@ def _drafted(photo: Photo, start: Start, is_shown: bool) -> PhotoLabels:
 @contextmanager
 def _alone_on(photo: Photo, doing: str) -> Iterator[None]:
     """A run that was cut short may still be drafting this photo, and is then waited for."""
-    lock = visit.workspace().held("drafting", dict).setdefault(photo.id, threading.Lock())
+    lock = visit.workspace().held(f"drafting {photo.id}", threading.Lock)
     with ExitStack() as holding:
         with st.spinner(f"{doing}…") if lock.locked() else nullcontext():
             holding.enter_context(lock)

@@ -188,7 +188,7 @@ def test_characters_boxed_by_hand_stay_upright_join_those_cut_out_and_are_not_sc
     editor = labeling(visitor, "bakery")
     count = len(editor.boxes)
     editor.press("Draw characters")
-    for left, letter in ((40, "Ж"), (100, "Я")):  # the second starts on a corner of the first
+    for left, letter in ((40, "Ж"), (100, "%")):  # the second starts on a corner of the first
         editor.drag((left, 40), (left + 60, 120))
         visitor.page.keyboard.insert_text(letter)
     visitor.page.mouse.click(*editor.at(130, 80))
@@ -197,7 +197,7 @@ def test_characters_boxed_by_hand_stay_upright_join_those_cut_out_and_are_not_sc
     assert np.array(editor.boxes[-1]["polygon"]) == pytest.approx(wanted, abs=3)
     editor.press("Check this photo")
     visitor.page.get_by_text("The characters that these labels give").click()
-    for tally in ("Ж × 1", "Я × 1", "b × "):
+    for tally in ("Ж × 1", "% × 1", "b × "):
         expect(visitor.keyed("characters-open")).to_contain_text(tally)
     visitor.page.get_by_role("button", name="Export").click()
     archive = zipfile.ZipFile(io.BytesIO(visitor.download("ICDAR")))
@@ -205,7 +205,7 @@ def test_characters_boxed_by_hand_stay_upright_join_those_cut_out_and_are_not_sc
     assert '"Ж"' in archive.read("my-bakery_GT.txt").decode()
     editor.keys("Escape")
     visitor.click("Train an alphabet")
-    expect(visitor.page.get_by_text("Your photos:")).to_contain_text("Ж, Я")
+    expect(visitor.page.get_by_text("Your photos:")).to_contain_text("classes: %,")
 
 
 def test_two_tabs_edit_one_photo_and_a_killed_server_loses_nothing(browser, tmp_path):
