@@ -20,7 +20,9 @@ def lesson_menu(shown: str, done: set[str]) -> None:
         places,
         format_func=lambda name: f"{places.index(name) + 1}\\. {LESSONS[name].title}" + " ✓" * (name in done),
         key=key,
-        on_change=lambda: link.put("lesson", st.session_state[key]),
+        on_change=lambda: link.put(
+            "lesson", None if st.session_state[key] == places[0] else st.session_state[key]
+        ),
         required=True,
         label_visibility="collapsed",
         wrap=True,
