@@ -158,9 +158,10 @@ def _open_upload() -> None:
         # Held in the session until it is open, as a touched control ends this run while it waits its turn.
         st.session_state.update({"picture.waiting": upload, "camera-open": False})
     if waiting := st.session_state.get("picture.waiting"):
+        name, content = waiting
         turn = partial(jobs.turn, "Opening the picture", jobs.UPLOAD_WORK)
         try:
-            photos = visit.workspace().photos.add(*waiting, turn=turn, on_open=_remember_first)
+            photos = visit.workspace().photos.add(name, content, turn=turn, on_open=_remember_first)
         except Exception:
             del st.session_state["picture.waiting"]
             raise

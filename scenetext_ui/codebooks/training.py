@@ -68,9 +68,9 @@ def _crop_source() -> CropSet | None:
         crops = _glyphs() if source == "glyphs" else _from_photos() if source == "photos" else _uploaded()
     if source in ("zip", "folder"):
         words = "One folder a class, named after it, with 15 or more pictures of that character in each."
-        buttons = {"files": "Choose a ZIP"} if source == "zip" else {"files": "", "folder": "Choose a folder"}
+        files, folder = ("Choose a ZIP", "") if source == "zip" else ("", "Choose a folder")
         with st.container(key="crop-upload"):
-            drop.drop_zone(_UPLOAD, words, key=f"drop-{source}", **buttons)
+            drop.drop_zone(_UPLOAD, words, key=f"drop-{source}", files=files, folder=folder)
     if not crops:
         return None
     classes = crops.classes
