@@ -1,10 +1,17 @@
-"""Reading: words, photos and a dense page, and the scripts that must be left unread.
+"""Reading's accuracy: on words, on photos, on rendered receipts, and on the scripts that must be left unread.
 
-SCENETEXT_CACHE=off python benchmarks/reading.py DATA [--models NAME|FILE ...] [--peers RAPIDOCR_PYTHON]
+python benchmarks/reading.py DATA [--models NAME|FILE ...] [--peer RAPIDOCR_PYTHON [--tiny FOLDER]]
 """
 
 import argparse
+import csv
+import os
+import re
+import shutil
+import tempfile
 import time
+from collections import Counter, defaultdict
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -13,31 +20,29 @@ import numpy as np
 import peer_readers
 from threadpoolctl import threadpool_limits
 
-from scenetext_core.datasets.crops import read_crop_set
-from scenetext_core.datasets.fonts import font_named
 from scenetext_core.datasets.photos import read_photo_set
-from scenetext_core.datasets.rendering.lettering import letter
+from scenetext_core.datasets.rendering.documents import receipt
 from scenetext_core.datasets.rendering.scenes import single_line
-from scenetext_core.datasets.rendering.words import vocabulary
 from scenetext_core.evaluation.overlap import to_shapes
 from scenetext_core.evaluation.pipeline import evaluate
-from scenetext_core.evaluation.texts import folded
+from scenetext_core.evaluation.texts import folded, words_in
 from scenetext_core.images import load_picture
 from scenetext_core.localization.pipeline import localize
 from scenetext_core.reading.pipeline import read
-from scenetext_training.reader.texts import text_of
+from scenetext_training.reader.texts import NEAR_LATIN, text_of
 
 WORD_SETS = ("words", "words-totaltext", "words-icdar2015", "words-vintext", "thai-signs")
 PHOTO_SETS = ("icdar2013", "totaltext", "icdar2015")
 SCRIPTS = ("chinese", "bengali", "devanagari", "cyrillic", "greek", "latin", "thai")
+PARTS = ("words", "photos", "receipts", "scripts")
 
 
-def timed(model, pictures, **options):
-    """The readings, and the milliseconds of CPU for each."""
-    read(pictures[0], model, **options)
+def timed(model, path, is_cropped):
+    """As the peers answer, from the file on: the text and the CPU seconds. Then the confidence."""
     start = time.process_time()
-    readings = [read(picture, model, **options) for picture in pictures]
-    return readings, 1000 * (time.process_time() - start) / len(pictures)
+    reading = read(path, model, is_cropped)
+    seconds = time.process_time() - start
+    return reading.text, seconds, np.prod([word.confidence for line in reading.lines for word in line.words])
 
 
 def calibration_error(confidences, is_right):
@@ -46,102 +51,115 @@ def calibration_error(confidences, is_right):
     return np.abs(np.bincount(bins, np.subtract(confidences, is_right))).sum() / len(bins)
 
 
-def words(folder, models, peers):
-    pictures, labels = zip(*read_crop_set(folder / "val").pictures([]), strict=True)
-
-    def report(name, texts, milliseconds, confidences=None):
+def words(folder, readers):
+    """The readers take turns, twenty words at a time, so that they meet the same load."""
+    with (folder / "val/labels.csv").open(encoding="utf-8") as file:
+        paths, labels = zip(
+            *((folder / "val" / it["path"], it["label"]) for it in csv.DictReader(file)), strict=True
+        )
+    answers = defaultdict(list)
+    for run in readers.values():
+        run(paths[0], True)
+    for first in range(0, len(paths), 20):
+        for name, run in readers.items():
+            answers[name] += [run(path, True) for path in paths[first : first + 20]]
+    if shutil.which("tesseract") and folder.name in WORD_SETS[:3]:
+        texts, seconds = peer_readers.tesseract([load_picture(it).pixels() for it in paths], "eng", 8)
+        answers["Tesseract"] = [(text, seconds / len(texts)) for text in texts]
+    for name, rows in answers.items():
+        texts, seconds, *confidences = zip(*rows, strict=True)
         is_right = [folded(text) == folded(label) for text, label in zip(texts, labels, strict=True)]
-        error = f", calibration error {calibration_error(confidences, is_right):.3f}" if confidences else ""
-        print(f"{folder.name}, {name}: {100 * np.mean(is_right):.1f}% right, {milliseconds:.1f} ms{error}")
-
-    for model in models:
-        readings, milliseconds = timed(model, pictures, cropped=True)
-        sure = [np.prod([word.confidence for line in it.lines for word in line.words]) for it in readings]
-        report(model, [it.text for it in readings], milliseconds, sure)
-    if peers:
-        crops = [picture.pixels() for picture in pictures]
-        for name, (texts, seconds) in {
-            "Tesseract": peer_readers.tesseract(crops, "eng", 8),
-            "rapidocr": peer_readers.rapidocr(crops, peers),
-        }.items():
-            report(name, texts, 1000 * seconds / len(crops))
+        report = f"{100 * np.mean(is_right):.1f}% right, {1000 * np.mean(seconds):.1f} ms"
+        if confidences:
+            report += f", {100 * texts.count('') / len(texts):.1f}% unread"
+            report += f", calibration error {calibration_error(*confidences, is_right):.3f}"
+        print(f"{folder.name}, {name}: {report}", flush=True)
 
 
 def photos(folder, models):
     for model in models:
-        start = time.process_time()
         run = evaluate(folder / "val", task="read", model=model, jobs=1)
-        scores = ", ".join(f"{name} F {run.scores[name].counts.f:.1f}" for name in ("text", "deteval"))
-        print(f"{folder.name}, {model}: {scores}, {time.process_time() - start:.0f} s in all")
+        scores = (f"{name} F {run.scores[name].counts.f:.1f}" for name in ("text", "deteval", "word_iou"))
+        print(f"{folder.name}, {model}:", ", ".join(scores), flush=True)
 
 
-def dense_page(models):
-    """Forty lines of eight words. They are found once, so the time is that of reading alone."""
-    random, font, page = Random(0), font_named("Lato-Regular"), np.full((1280, 960), 255, np.uint8)
-    rows = [" ".join(random.choices(vocabulary("latin"), k=8)) for _ in range(40)]
-    for number, text in enumerate(rows):
-        ink = letter(text, "latin", font, 20).ink
-        page[30 + 30 * number :, 30:][: len(ink), : ink.shape[1]] = 255 - ink
-    picture, wanted = load_picture(page), " ".join(rows).split()
-    lines = localize(picture).lines
-    for model in models:
-        [reading], milliseconds = timed(model, [picture], lines=lines)
-        right = sum(word in reading.text.split() for word in wanted)
-        print(f"A dense page, {model}: {right} of {len(wanted)} words, {milliseconds:.0f} ms")
+def receipts(readers, count=12):
+    """Each is scored as `text` scores a photo."""
+    totals = defaultdict(Counter)
+    with tempfile.TemporaryDirectory() as folder:
+        for seed in range(count):
+            scene = receipt(seed, seed % 2 == 0, scale=(0.8, 1.2, 1.8)[seed % 3])
+            cv2.imwrite(path := f"{folder}/{seed}.jpg", scene.pixels[..., ::-1])
+            wanted = Counter(words_in(" ".join(line.text for line in scene.lines)))
+            for name, run in readers.items():
+                given = Counter(words_in(run(path, False)[0]))
+                totals[name].update(right=(wanted & given).total(), both=wanted.total() + given.total())
+    for name, total in totals.items():
+        print(
+            f"{count} rendered receipts, {name}: text F {200 * total['right'] / total['both']:.1f}",
+            flush=True,
+        )
 
 
 def rendered_scripts(models, count=100):
     """In fonts that nothing was trained on."""
     for script in SCRIPTS:
-        listed = script in ("cyrillic", "greek")
-        texts = [(listed and text_of(script, Random(seed), ())) or None for seed in range(count)]
-        crops = [
-            single_line(seed, "latin" if listed else script, True, text=text).pixels
-            for seed, text in enumerate(texts)
-            if text or not listed
-        ]
+        if script in NEAR_LATIN:
+            texts = filter(None, (text_of(script, Random(seed), ()) for seed in range(count)))
+            crops = [single_line(seed, "latin", True, text).pixels for seed, text in enumerate(texts)]
+        else:
+            crops = [single_line(seed, script, True).pixels for seed in range(count)]
         for model in models:
             unread = np.mean([not read(crop, model, cropped=True).text for crop in crops])
-            print(f"{len(crops)} rendered lines of {script}, {model}: {100 * unread:.0f}% left unread")
+            print(
+                f"{len(crops)} rendered lines of {script}, {model}: {100 * unread:.0f}% left unread",
+                flush=True,
+            )
 
 
-def hangul_lines(folder, models):
-    """Found lines that lie mostly on labels in Hangul alone."""
-    unread = {model: [] for model in models}
+def unread_lines(folder, kind, is_of_kind, models):
+    """Among the found lines that lie mostly on labels of one kind."""
+    unread = defaultdict(list)
     for photo in read_photo_set(folder).photos:
         picture = photo.picture()
-        hangul = [it.polygon for it in photo.labels if it.text and all("가" <= c <= "힣" for c in it.text)]
+        labels = to_shapes(
+            [it.polygon for it in photo.labels if it.text and not it.ignored and is_of_kind(it.text)]
+        )
         found = localize(picture).lines
-        shapes, labels = to_shapes([line.polygon for line in found]), to_shapes(hangul)
-        for line, shape in zip(found, shapes, strict=True):
+        for line, shape in zip(found, to_shapes([line.polygon for line in found]), strict=True):
             if sum(shape.intersection(label).area for label in labels) > 0.5 * shape.area:
                 for model in models:
-                    reading = read(picture, model, lines=[line])
-                    unread[model].append(bool(reading.lines) and not reading.text)
+                    unread[model].append(not read(picture, model, lines=[line]).text)
     for model, results in unread.items():
-        print(f"{len(results)} Hangul lines, {model}: {100 * np.mean(results):.1f}% found but not read")
+        print(f"{len(results)} found lines in {kind}, {model}: {100 * np.mean(results):.1f}% left unread")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--models", nargs="+", default=["any"], help="as `scenetext read --model` takes them")
-    parser.add_argument("--peers", metavar="PYTHON", help="a Python that has rapidocr; also runs Tesseract")
-    parser.add_argument("--only", choices=["words", "photos", "page", "scripts"], nargs="+")
+    parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
+    peer_readers.add_options(parser)
     options = parser.parse_args()
-    parts = options.only or ["words", "photos", "page", "scripts"]
-    for name in WORD_SETS if "words" in parts else ():
-        words(options.data / "crops" / name, options.models, options.peers)
-    for name in PHOTO_SETS if "photos" in parts else ():
-        photos(options.data / "scenes" / name, options.models)
-    if "page" in parts:
-        dense_page(options.models)
-    if "scripts" in parts:
-        hangul_lines(options.data / "scenes/korean/val", options.models)
+    readers = {model: partial(timed, model) for model in options.models}
+    readers |= {
+        name: peer_readers.started(it) for name, it in peer_readers.rapidocr_commands(options).items()
+    }
+    scenes = options.data / "scenes"
+    for name in WORD_SETS if "words" in options.only else ():
+        words(options.data / "crops" / name, readers)
+    for name in PHOTO_SETS if "photos" in options.only else ():
+        photos(scenes / name, options.models)
+    if "receipts" in options.only:
+        receipts(readers)
+    if "scripts" in options.only:
+        unread_lines(scenes / "korean/val", "Hangul", re.compile("[가-힣]+").fullmatch, options.models)
+        unread_lines(scenes / "icdar2013/val", "English", str.isascii, options.models)
         rendered_scripts(options.models)
 
 
 if __name__ == "__main__":
+    os.environ["SCENETEXT_CACHE"] = "off"
     cv2.setNumThreads(1)
     with threadpool_limits(1):
         main()

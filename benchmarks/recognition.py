@@ -120,7 +120,7 @@ def main():
             )
             row.append(cell([text[:1] for text in texts], labels, seconds))
             if not is_thai:  # its default model has no Thai
-                texts, seconds = peer_readers.rapidocr(crops, options.peers)
+                texts, seconds = peer_readers.rapidocr(crops, peer_readers.rapidocr_command(options.peers))
                 row.append(cell([text.strip()[:1] for text in texts], labels, seconds, str.casefold))
         print("|", " | ".join(row), "|", flush=True)
 

@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from scenetext_core.elements import Line
-from scenetext_core.geometry import outline_edges, outline_size
-from scenetext_core.reading.outlines import part_of, spans_of
+from scenetext_core.geometry import outline_size
+from scenetext_core.reading.outlines import ends_of, part_of, spans_of
 
 # In line heights.
 _LEAST_WIDTH = 0.7  # of a gutter: more than a space
@@ -20,7 +20,9 @@ def parted_at_gutters(lines: Sequence[Line]) -> list[Line]:
     """A gutter is a wide gap between words that lies in the same place in several neighboring lines."""
     places, starts, stops, heights = [], [], [], []
     for number, line in enumerate(lines):
-        ends = [np.mean(outline_edges(word.polygon), axis=0)[[0, -1]] for word in line.words]
+        if len(line.words) < 2:
+            continue
+        ends = ends_of(line.words)
         height = outline_size(line.polygon)[1]
         for word, (before, after) in enumerate(pairwise(ends), 1):
             if np.hypot(*(after[0] - before[1])) > _LEAST_WIDTH * height:

@@ -65,6 +65,8 @@ def _with_found_outlines(words: Sequence[Word], found: Line) -> list[Word]:
     read, parts = spans_of(words, found.polygon), spans_of(found.words, found.polygon)
     shared = np.minimum(read[:, None, 1], parts[:, 1]) - np.maximum(read[:, None, 0], parts[:, 0])
     meets = shared > _SHARED * np.minimum(np.diff(read), np.diff(parts).T)
+    if len(words) == len(parts) and (meets == np.eye(len(words))).all():
+        return [replace(word, polygon=part.polygon) for word, part in zip(words, found.words, strict=True)]
     placed = [(parts[at, 0], unread(found.words[at].polygon)) for at in np.flatnonzero(~meets.any(axis=0))]
     for number, word in enumerate(words):
         if len(own := np.flatnonzero(meets[number])):
@@ -83,6 +85,11 @@ def _with_found_outlines(words: Sequence[Word], found: Line) -> list[Word]:
 
 def spans_of(words: Sequence[Word], outline: Array) -> Array:
     """The places on `outline` where each word starts and stops."""
-    middle = shapely.LineString(np.mean(outline_edges(outline), axis=0))
-    ends = shapely.points([np.mean(outline_edges(word.polygon), axis=0)[[0, -1]] for word in words])
-    return np.sort(shapely.line_locate_point(middle, ends, normalized=True), axis=1)
+    middle = shapely.linestrings(np.add(*outline_edges(outline)) / 2)
+    return np.sort(shapely.line_locate_point(middle, shapely.points(ends_of(words)), normalized=True), axis=1)
+
+
+def ends_of(words: Sequence[Word]) -> Array:
+    """The middles of each word's first and last side, in the shape (words, 2, 2)."""
+    corners = [it.polygon[[0, -1, len(it.polygon) // 2 - 1, len(it.polygon) // 2]] for it in words]
+    return np.reshape(corners, (-1, 2, 2, 2)).sum(axis=2) / 2

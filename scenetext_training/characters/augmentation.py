@@ -57,7 +57,8 @@ def moved_boxes(boxes: Array, matrix: Array) -> Array:
 def photographed(ink: Array, size: float, backgrounds: list[Array], random: Random) -> Array:
     """Dark ink on a background, with effects, blur and noise in proportion to letters `size` pixels tall."""
     if random.random() < 0.12:  # a scan
-        rough = cv2.GaussianBlur(ink + noise(*ink.shape, random) * random.uniform(0, 60), (0, 0), size / 36)
+        grain = noise(len(ink), ink.shape[1], random) * random.uniform(0, 60)
+        rough = cv2.GaussianBlur(ink + grain, (0, 0), size / 36)
         return (rough < random.uniform(45, 140)).astype(np.uint8) * 255
     return captured(painted(ink, size, backgrounds, random), size, random)
 

@@ -13,7 +13,7 @@ import numpy as np
 from scenetext_core.files import write_whole
 from scenetext_core.geometry import Array
 from scenetext_core.reading.ctc.lexicon import CLASS_OF_BASE, CLASSES, STEPS_A_NAT
-from scenetext_core.reading.ctc.symbols import BASES, DIGIT_CODES, VARIANTS, spell
+from scenetext_core.reading.ctc.symbols import BASES, DIGIT_CODES, SIGNS, VARIANTS, spell
 from scenetext_training.reader.real import RealCrop, sign_words
 from scenetext_training.reader.texts import text_of
 from scenetext_training.reader.vocabulary import OTHER_LATIN, frequencies
@@ -26,6 +26,7 @@ _SHARES = {"en": 0.4, "th": 0.2, "vi": 0.05} | {
 _SIGN_SHARES = {"en": 0.1, "vi": 0.1}
 _WORDS_OF_OTHERS = 8000
 _FLATTENING = 0.8  # signs use few of the commonest words, unless they have whole phrases, as Thai does
+_SIGN_CHANCES = {SIGNS: 0.001, "!\"#$%&'()*+/?@€£฿": 0.01, " .,-:": 0.02}  # the later hold
 _NUMBERS_AND_CODES = {"number": 0.35, "code": 0.2}  # beside names, among unlisted words
 
 
@@ -83,6 +84,8 @@ def spelling_model(words: Spellings) -> dict[str, Array]:
         following = (table + doubt * following) / (seen + doubt)
     within_class = uses / np.bincount(class_of, uses)[class_of]
     within_class[DIGIT_CODES] = 0.1  # no number is to be likelier than another
+    for signs, chance in _SIGN_CHANCES.items():
+        within_class[[BASES.index(sign) * VARIANTS for sign in signs]] = chance
     return {"following": _costs(following), "within_class": _costs(within_class)}
 
 

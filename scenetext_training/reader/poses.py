@@ -42,7 +42,8 @@ class Pose:
         grid = np.dstack(np.meshgrid(*(np.arange(side, dtype=np.float32) for side in (width, height))))
         across, down = cv2.split(cv2.perspectiveTransform(grid, to_flat) * self.curvature)
         along, inward = np.arctan2(across, 1 - down), 1 - cv2.magnitude(across, 1 - down)
-        return cv2.remap(sheet, along / self.curvature + x, inward / self.curvature + y, cv2.INTER_LINEAR)
+        maps: list[Array] = [along / self.curvature + x, inward / self.curvature + y]
+        return cv2.remap(sheet, maps[0], maps[1], cv2.INTER_LINEAR)
 
 
 def random_pose(tall: int, long: int, random: Random, is_print: bool = False) -> Pose:

@@ -16,6 +16,7 @@ from scenetext_core.reading.ctc.symbols import NO_TEXT, OTHER_SCRIPT, READABLE, 
 from scenetext_training.characters.augmentation import patch_of
 from scenetext_training.reader.fonts import pick_font, shows_small_letters
 from scenetext_training.reader.framing import EM, framed_crop, framed_lettering
+from scenetext_training.reader.patterns import pattern
 from scenetext_training.reader.real import RealCrop, sign_words
 from scenetext_training.reader.texts import NEAR_LATIN, in_latin_letters, text_of
 
@@ -33,6 +34,7 @@ UNREADABLE = {
     "devanagari": 0.35, "bengali": 0.35,
 }  # fmt: skip
 BATCH_PIXELS = 5120  # the widths of a batch's strips, together
+_PATTERN_SHARE = 0.8
 _UPSIDE_DOWN_SHARE = 0.035
 _ALIKE_UPSIDE_DOWN = set("0689HINOSXZMWlnuodpbqsxz1-.,:/ ")
 _USES = 3  # of each lettering, on average: framing one again costs less than drawing another
@@ -67,6 +69,7 @@ def _strips(crops: Sequence[RealCrop], web_fonts: Path, random: Random) -> Itera
     real = {source: [crop for crop in crops if crop.source == source] for source in REAL}
     grounds, words = [crop.gray for crop in real["ground"]], sign_words(crops)
     shares = {source: share for source, share in REAL.items() if real[source]} | RENDERED | UNREADABLE
+    shares["pattern"] = _PATTERN_SHARE
     kinds, totals = list(shares), list(accumulate(shares.values()))
     drawn = defaultdict[str, list[Sample]](list)
     while True:
@@ -74,6 +77,10 @@ def _strips(crops: Sequence[RealCrop], web_fonts: Path, random: Random) -> Itera
         if kind == "ground":
             patch = patch_of(grounds, random, random.uniform(0.5, 5))
             yield Sample(framed_crop(patch, 0, random).gray, (), NO_TEXT)
+        elif kind == "pattern":
+            is_print = random.random() < 0.5
+            framed = framed_lettering(ink := pattern(random), 0, [ink], grounds, random, is_print)
+            yield Sample(framed.gray, (), NO_TEXT)
         elif kind in real:
             yield _framed_real(random.choice(real[kind]), random)
         elif len(kept := drawn[kind]) < 100 or random.random() < 1 / _USES:

@@ -4,6 +4,7 @@ import re
 from functools import cache
 from importlib.metadata import distribution
 from itertools import accumulate, islice
+from pathlib import Path
 from random import Random
 
 from scenetext_core.reading.ctc.symbols import spell
@@ -55,7 +56,9 @@ def _is_spelled_in_latin(word: str) -> bool:
 
 
 def _thai() -> dict[str, float]:
-    listing = distribution("pythainlp").locate_file("pythainlp/corpus/tnc_freq.txt").read_text("utf-8")
+    listing = Path(str(distribution("pythainlp").locate_file("pythainlp/corpus/tnc_freq.txt"))).read_text(
+        "utf-8"
+    )
     rows = re.findall(r"^([ก-ฮะ-ูเ-ๅ็-์]{2,})\t(\d+)$", listing, re.MULTILINE)
     counts = sorted(((int(count), word) for word, count in rows if spell(word)), reverse=True)
     total = sum(count for count, _ in counts)

@@ -41,8 +41,9 @@ def printed(ink: Array, random: Random) -> Array:
 
 def put_on_plate(picture: Array, outline: Array, grounds: list[Array], random: Random) -> None:
     """In place: the ground outside `outline` becomes another, or the outline gets a border, or both."""
+    height, width = picture.shape
     if (chance := random.random()) < 0.7:
-        beyond = texture(grounds, *picture.shape, random) * random.uniform(0, 1) + random.uniform(-0.5, 1.6)
+        beyond = texture(grounds, height, width, random) * random.uniform(0, 1) + random.uniform(-0.5, 1.6)
         np.copyto(picture, beyond, where=cv2.fillPoly(np.ones(picture.shape, np.uint8), [outline], 0) > 0)
     if chance > 0.4:
         cv2.polylines(picture, [outline], True, random.uniform(-0.2, 0.6), random.randint(1, 3))
@@ -52,8 +53,8 @@ def shaken(picture: Array, size: float, random: Random) -> Array:
     """At times crossed by a wire, or smeared by a moving camera. Letters are `size` pixels tall."""
     height, width = picture.shape
     if random.random() < 0.06:
-        ends = [(random.randint(-20, width + 20), random.randint(-10, height + 10)) for _ in range(2)]
-        cv2.line(picture, *ends, random.uniform(0, 1.4), random.randint(1, 2))
+        start, stop = [(random.randint(-20, width + 20), random.randint(-10, height + 10)) for _ in range(2)]
+        cv2.line(picture, start, stop, random.uniform(0, 1.4), random.randint(1, 2))
     if random.random() < 0.1:
         reach, angle = size * random.uniform(0.06, 0.17), random.gauss(0, 0.8)
         x, y = round(reach * math.cos(angle)), round(reach * math.sin(angle))

@@ -101,7 +101,8 @@ def single_line(
     """A photographed crop of one level line, dark or light, with a small margin; random words by default."""
     rng = np.random.default_rng(seed)
     text = text or random_text(rng, script, int(rng.integers(2, 5)))
-    line = letter(text, script, random_font(rng, fonts_for(script, held_out_fonts)), em)
+    fonts = [font for font in fonts_for(script, held_out_fonts) if font.covered(text) == text]
+    line = letter(text, script, random_font(rng, fonts), em)
     width, height = (round(side + em * rng.uniform(0.3, 0.7)) for side in line.size)
     ground = _sign_color(rng)
     canvas = Canvas(plaster(rng, width, height, ground))

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Sequence
 from functools import cache
+from statistics import fmean
 
 from scenetext_core.networks import Network
 from scenetext_core.reading.ctc.decoding import joint_chance
@@ -17,6 +18,7 @@ def evidence(spelling: Spelling) -> list[float]:
     return [
         _log_odds(spelling.share),
         _log_odds(joint_chance(spelling.guesses)),
+        fmean(guess.confidence for guess in spelling.guesses),
         spelling.usualness,
         support,
         1.0,

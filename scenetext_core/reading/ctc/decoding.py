@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from itertools import groupby
 from operator import itemgetter
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,14 +25,6 @@ class Guess(NamedTuple):
     confidence: float
     labels: Sequence[str]
     chances: Array
-
-    @classmethod
-    def among(cls, place: float, text: str, labels: Sequence[str], chances: Array) -> Self:
-        answer = text.lower()
-        confidence = sum(
-            [it for label, it in zip(labels, chances.tolist(), strict=True) if label.lower() == answer]
-        )
-        return cls(place, text, min(confidence, 1.0), labels, chances)
 
 
 class LineRecognition(Recognition):
@@ -69,8 +61,14 @@ def guesses(places: Array, chances: Array, labels: Array) -> list[Guess]:
     count, rows = min(RIVALS, chances.shape[1]), np.arange(len(places))[:, None]
     best = np.argpartition(-chances, count - 1)[:, :count]
     best = best[rows, np.argsort(-chances[rows, best])]
-    rivals = labels[best].tolist()
-    return list(map(Guess.among, places.tolist(), [it[0] for it in rivals], rivals, chances[rows, best]))
+    found = []
+    for place, rivals, row in zip(places.tolist(), labels[best].tolist(), chances[rows, best], strict=True):
+        answer = rivals[0].lower()
+        confidence = sum(
+            it for label, it in zip(rivals, row.tolist(), strict=True) if label.lower() == answer
+        )
+        found.append(Guess(place, rivals[0], min(confidence, 1.0), rivals, row))
+    return found
 
 
 def joint_chance(word: Sequence[Guess]) -> float:

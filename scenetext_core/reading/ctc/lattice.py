@@ -1,5 +1,6 @@
 """The network's chances of bases, marks and tones, joined into the few likeliest symbols of each column."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -16,6 +17,15 @@ _LABELS = np.full(len(BASES) * VARIANTS, "", object)  # by code; empty where the
 _LABELS[[symbol.code for symbol in SYMBOLS]] = [symbol.text for symbol in SYMBOLS]
 
 
+def _in_case(change: Callable[[str], str]) -> Array:
+    """For each code, that of the same symbol in one case. The dotless ı is left without a capital."""
+    bases = [BASES.index(change(it) if change(it) in BASES and it != "ı" else it) for it in BASES]
+    return (np.array(bases)[:, None] * VARIANTS + np.arange(VARIANTS)).ravel()
+
+
+SMALL, CAPITAL = _in_case(str.lower), _in_case(str.upper)
+
+
 class Lattice(NamedTuple):
     """For each column, the chance of a blank, and the `codes` of symbols with their `chances`, best first."""
 
@@ -25,10 +35,14 @@ class Lattice(NamedTuple):
 
     def guesses(self, columns: Array, codes: Array | None = None) -> list[Guess]:
         """The best symbol of each of `columns`, or else the one that `codes` name."""
-        rivals, chances = _LABELS[self.codes[columns, :RIVALS]].tolist(), self.chances[columns, :RIVALS]
-        texts = [it[0] for it in rivals] if codes is None else _LABELS[codes].tolist()
-        places = ((columns + 0.5) / len(self.blanks)).tolist()
-        return list(map(Guess.among, places, texts, rivals, chances))
+        rivals, chances = self.codes[columns], self.chances[columns]
+        codes = rivals[:, 0] if codes is None else codes
+        places, texts = ((columns + 0.5) / len(self.blanks)).tolist(), _LABELS[codes].tolist()
+        confidences, labels = (
+            _in_either_case(codes, rivals, chances).tolist(),
+            _LABELS[rivals[:, :RIVALS]].tolist(),
+        )
+        return list(map(Guess, places, texts, confidences, labels, chances[:, :RIVALS]))
 
 
 def lattice_of(bases: Array, marks: Array, tones: Array, alphabet: str = "") -> Lattice:
@@ -66,3 +80,12 @@ def _likeliest(bases: Array, marks: Array, tones: Array, allowed: Array) -> tupl
                             best[at], odds[at], at = best[at - 1], odds[at - 1], at - 1
                         best[at], odds[at] = base * VARIANTS + mark * tones.shape[1] + tone, chance
     return codes, chances
+
+
+@kernel
+def _in_either_case(codes: Array, rivals: Array, chances: Array) -> Array:
+    totals = np.zeros(len(codes))
+    for row, code in enumerate(codes):
+        for at in range(rivals.shape[1]):
+            totals[row] += chances[row, at] * (SMALL[rivals[row, at]] == SMALL[code])
+    return np.minimum(totals, 1)

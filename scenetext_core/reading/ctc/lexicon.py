@@ -13,12 +13,12 @@ import numpy as np
 from scenetext_core.compiled import kernel
 from scenetext_core.geometry import Array
 from scenetext_core.networks import MODELS
-from scenetext_core.reading.ctc.symbols import BASES, SIGNS, VARIANTS
+from scenetext_core.reading.ctc.symbols import BASES, SIGNS, SPACE, VARIANTS
 
 LEXICON_FILE = "lexicon.npz"
 STEPS_A_NAT = 8  # the file holds each chance as its negative logarithm, in one byte
 _UNLISTED = 0.2  # the share of words
-_SIGN = 0.02
+_SPACE_AFTER_SIGN = 4  # times as likely as after a word
 _RUN_TOGETHER = 0.01  # for two words in a script that has spaces
 
 # The spelling model's classes. A sign ends a word, and all digits are alike.
@@ -43,7 +43,7 @@ class Lexicon(NamedTuple):
     through: Array  # the cost of all the words that start so
     ending: Array  # the cost of the word that stops here, or 255
     following: Array  # the cost of a class after two others
-    within_class: Array  # by code, the cost of a symbol among those of its class
+    within_class: Array  # by code, the cost of a symbol among those of its class, or of a sign after a word
     chance_of_cost: Array
 
 
@@ -52,7 +52,7 @@ def load_lexicon(path: Path = MODELS / LEXICON_FILE) -> Lexicon:
     with np.load(path, allow_pickle=False) as file:
         first = np.r_[1, file["children"]].cumsum(dtype=np.int32)
         chances = np.r_[np.exp(-np.arange(255) / STEPS_A_NAT), 0]
-        return Lexicon(first, *(file[name] for name in Lexicon._fields[1:-1]), chances)
+        return Lexicon(first, chance_of_cost=chances, **{name: file[name] for name in Lexicon._fields[1:-1]})
 
 
 @kernel
@@ -60,10 +60,11 @@ def advance(lexicon: Lexicon, state: Array, code: int, after: Array) -> float:
     """The chance that the symbol `code` comes next. The state that it leads to is written to `after`."""
     after[:] = 0
     now, chance_of = CLASS_OF_BASE[code // VARIANTS], lexicon.chance_of_cost
+    before_last, last = int(state[_BEFORE_LAST]), int(state[_LAST])
     if now == _END:
         after[_FINISHED] = 1
-        return state[_FINISHED] * _SIGN
-    before_last, last = int(state[_BEFORE_LAST]), int(state[_LAST])
+        odds = _SPACE_AFTER_SIGN if last == _END and code == SPACE * VARIANTS else 1
+        return state[_FINISHED] * odds * chance_of[lexicon.within_class[code]]
     needs_space = last != _END and min(last, now) < _FIRST_THAI
     fresh = state[_FINISHED] * (_RUN_TOGETHER if needs_space else 1)
 

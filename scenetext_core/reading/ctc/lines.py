@@ -23,10 +23,9 @@ from scenetext_core.reading.ctc.words import split_into_words, word_of
 from scenetext_core.reading.outlines import line_of, unread
 from scenetext_core.recognition.alphabets import SCRIPTS
 
-_MOST_FOREIGN = 0.5
 _LEAST_CONFIDENCE = 0.5  # of a word in a photo
 _LEAST_IN_A_CROP = 0.02  # which is known to hold text
-_LEAST_FOR_MOST = 0.25  # the confidence of half of a word's characters: the lexicon must not invent words
+_LEAST_FOR_MOST = 0.25  # the confidence of half of a word's characters, for it to be in a restricted alphabet
 _USUAL_LENGTH = 6  # characters in a word of a script that has no spaces
 _SURE = 0.9
 _SURE_PLUGIN = 0.85  # the mean over its characters
@@ -54,16 +53,19 @@ def read_lines(
             words = _plugin_words(reader.plugin, _under(pixels, view.outline * scale), view)
         else:
             words = _own_words(view, viewer)
-        words = [word if _is_trusted(word, least) else unread(word.polygon) for word in words]
+        words = [
+            word if _is_trusted(word, least, bool(reader.alphabet)) else unread(word.polygon)
+            for word in words
+        ]
         line = line_of(view.line, words, _script(view, words))
         if line.is_read or is_cropped or view.transcript.whole_look[NO_TEXT] < 0.5:
             kept.append(line)
     return kept
 
 
-def _is_trusted(word: Word, least: float) -> bool:
+def _is_trusted(word: Word, least: float, is_restricted: bool) -> bool:
     """A phrase of Thai or Chinese is worth giving even if a character or two may be wrong."""
-    if statistics.median(it.confidence or 0 for it in word.characters) < _LEAST_FOR_MOST:
+    if is_restricted and statistics.median(it.confidence or 0 for it in word.characters) < _LEAST_FOR_MOST:
         return False
     unspaced = sum(unicodedata.category(it) == "Lo" for it in word.text or "")
     return (word.confidence or 0) >= least ** max(unspaced / _USUAL_LENGTH, 1)
@@ -73,10 +75,12 @@ def _own_words(view: View, viewer: Viewer) -> list[Word]:
     looks = best_looks(view, viewer)
     # A word is judged with its line: Cyrillic and Greek have words that look Latin.
     foreign = view.transcript.whole_look[OTHER_SCRIPT] if len(looks) > 1 else looks[0].foreign
+    # If all of its letters are surely Latin, as in TOMATO, only a surer look makes it another script.
+    sureness = joint_chance([guess for look in looks for word in look.words for guess in word.guesses])
     return [
         word_of(spelling.guesses, look.view, word_confidence(spelling, viewer.network))
         for look in looks
-        if (look.foreign + foreign) / 2 < _MOST_FOREIGN
+        if (look.foreign + foreign) / 2 < 0.5 + 0.4 * sureness
         for spelling in look.words
     ]
 

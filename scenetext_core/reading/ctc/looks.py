@@ -14,7 +14,7 @@ from scenetext_core.reading.ctc.words import finders_gaps
 
 Stretch = tuple[float, float]  # the places where a part of a strip starts and stops
 
-_SURE = (0.97, 0.6)  # the merit that ends it after the first look, and after the second
+_SURE = (0.9, 0.4)  # the share that ends the doubt after the first look, and after the second
 _SURELY_FOREIGN = 0.97
 
 
@@ -28,14 +28,14 @@ class Look(NamedTuple):
     foreign: float
 
     @property
-    def count(self) -> int:
+    def length(self) -> int:
         return sum(len(word.guesses) for word in self.words)
 
     @property
     def merit(self) -> float:
         """The mean over its characters of their word's share, with some regard to other looks."""
         shares = (len(it.guesses) * (it.share + 0.5 * (it.support or 0)) for it in self.words)
-        return sum(shares) / max(self.count, 1)
+        return sum(shares) / max(self.length, 1)
 
 
 def best_looks(view: View, viewer: Viewer) -> list[Look]:
@@ -52,14 +52,14 @@ def _best_look(view: View, stretch: Stretch, viewer: Viewer, lexicon: Lexicon) -
             break
         if (outline := refitted(view.outline, view.transcript.band, *stretch)) is None:
             break
-        view, stretch = viewer.under(outline, view.line, look.count), (0, 1)
+        view, stretch = viewer.under(outline, view.line, look.length), (0, 1)
         looks.append(look := _look(view, _stretches(view, [], lexicon), lexicon))
     if len(looks) == 1:
         return look
-    foreign, most = sum(it.foreign for it in looks) / len(looks), max(it.count for it in looks)
+    foreign, most = sum(it.foreign for it in looks) / len(looks), max(it.length for it in looks)
     supported = (Look(it.view, [_supported(word, it, looks) for word in it.words], foreign) for it in looks)
     # A look that has lost characters may well be sure of the rest.
-    return max(supported, key=lambda look: look.merit * (look.count / max(most, 1)) ** 0.5)
+    return max(supported, key=lambda look: look.merit * (look.length / max(most, 1)) ** 0.5)
 
 
 def _stretches(view: View, gaps: Sequence[int], lexicon: Lexicon) -> list[Stretch]:

@@ -1,7 +1,7 @@
 """A word's likeliest spelling, by the network and the lexicon together."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from scenetext_core.compiled import kernel
 from scenetext_core.geometry import Array
 from scenetext_core.reading.ctc.decoding import Guess
-from scenetext_core.reading.ctc.lattice import Lattice
+from scenetext_core.reading.ctc.lattice import CAPITAL, SMALL, Lattice
 from scenetext_core.reading.ctc.lexicon import Lexicon
 from scenetext_core.reading.ctc.search import search
 from scenetext_core.reading.ctc.symbols import BASES, SIGNS, SPACE, VARIANTS
@@ -17,20 +17,8 @@ from scenetext_core.reading.ctc.symbols import BASES, SIGNS, SPACE, VARIANTS
 LEXICON_WEIGHT = 0.7
 LETTER_BONUS = 2.0  # offsets what each symbol costs in the lexicon, which would favor short spellings
 _GAP_IS_SPACE = 0.4  # the share of a blank's chance that goes to a space, where a finder saw a gap
-_NO_GAPS = np.zeros(0, np.int64)
 _ODD_CASE = 0.01  # the odds of a word that is neither in capitals, nor in small letters, nor capitalized
-
-
-def _in_case(change: Callable[[str], str]) -> Array:
-    """For each code, that of the same symbol in one case."""
-    bases = [
-        BASES.index(change(base)) if change(base) in BASES and base != "ı" else at
-        for at, base in enumerate(BASES)
-    ]
-    return (np.array(bases)[:, None] * VARIANTS + np.arange(VARIANTS)).ravel()
-
-
-_SMALL, _CAPITAL = _in_case(str.lower), _in_case(str.upper)
+_NO_GAPS = np.zeros(0, np.int64)
 _SPACE = SPACE * VARIANTS
 _IS_SIGN = np.repeat([base in SIGNS for base in BASES], VARIANTS)  # and no symbol at all
 
@@ -86,7 +74,7 @@ def _caseless(
         own, odds, space = codes[column], chances[column], 0.0
         scale = max(1 - blanks[column], 0) / (odds.sum() + 1e-300)
         for at in range(len(own)):
-            own[at], odds[at] = _SMALL[own[at]], odds[at] * scale
+            own[at], odds[at] = SMALL[own[at]], odds[at] * scale
             if own[at] == _SPACE:
                 space, odds[at] = space + odds[at], 0
             for earlier in range(at):
@@ -129,10 +117,10 @@ def _cased(spelling: Array, first: int, rivals: Array, chances: Array) -> tuple[
         as_small = as_capital = 1e-9
         for rival in range(rivals.shape[1]):
             as_small += chances[column, rival] * (rivals[column, rival] == small[at])
-            as_capital += chances[column, rival] * (rivals[column, rival] == _CAPITAL[small[at]])
+            as_capital += chances[column, rival] * (rivals[column, rival] == CAPITAL[small[at]])
         odds[at] = math.log(as_capital / as_small)
     for stop in range(len(small) + 1):
-        if stop < len(small) and _CAPITAL[small[stop]] != small[stop]:
+        if stop < len(small) and CAPITAL[small[stop]] != small[stop]:
             continue
         if stop > start:
             capitalized, capitals, mixed = odds[start], 0.0, math.log(_ODD_CASE)
@@ -145,6 +133,6 @@ def _cased(spelling: Array, first: int, rivals: Array, chances: Array) -> tuple[
                     or (best == capitalized and at == start)
                     or (best == mixed and odds[at] > 0)
                 ):
-                    codes[at] = _CAPITAL[small[at]]
+                    codes[at] = CAPITAL[small[at]]
         start = stop + 1
     return columns, codes
