@@ -48,7 +48,10 @@ def method_caption(reader: Reader) -> str:
             "Reading is in neither paper. A PaddleOCR network that the host installed reads each line. Our "
             "network turns the line upright, and reads it if it has letters that the other lacks."
         )
-    return "Reading is ours, and in neither paper: one small network reads a whole line at once."
+    return (
+        "Reading is ours, and in neither paper: one small network reads a whole line at once, and a list of "
+        "common words settles its doubts."
+    )
 
 
 def _alphabet(reader: Reader) -> str:
