@@ -106,7 +106,13 @@ class Score:
         return told(self.match.counts, self.reference.noun)
 
     @property
+    def is_against_itself(self) -> bool:
+        return not self.reference.is_labeled and self.result.settings.preset == DEFAULT_PRESET
+
+    @property
     def warning(self) -> str:
+        if self.is_against_itself:
+            return "The neural finder is its own reference, so this shows only what your settings changed."
         return own_output_warning([self.reference.began_as], Predictor(settings=self.result.settings))
 
     def show(self) -> None:

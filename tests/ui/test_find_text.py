@@ -176,6 +176,7 @@ def test_an_upload_is_scored_against_a_reference_and_table_one_can_be_applied_to
     assert re.match(
         r"(\d+) of \1 lines found, 0 false, against the neural.*reference", visitor.keyed("told").inner_text()
     )
+    assert "is its own reference" in visitor.keyed("told").inner_text()
     assert visitor.page.get_by_role("slider").count() == 0
     with visitor.rerun():
         visitor.page.get_by_text("Apply Table I's tests to these lines").click()
