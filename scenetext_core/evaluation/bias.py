@@ -23,6 +23,8 @@ def own_output_warning(origins: Sequence[Origin], predictor: Predictor) -> str:
 
 def _was_found_by(origin: Origin, predictor: Predictor) -> bool:
     """The presets of one method count as the same."""
+    if not origin.finder:
+        return False
     from scenetext_core.localization.settings import PRESETS
 
     return origin.finder in PRESETS and type(PRESETS[origin.finder]) is type(predictor.settings)
