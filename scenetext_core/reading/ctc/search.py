@@ -24,10 +24,10 @@ def search(
     """
     size = _BEAM * (codes.shape[1] + 1)
     # Each spelling is a node, with its last symbol, where that was strongest, and the spelling before it.
-    parent, code, peak = np.zeros((3, 1 + len(blanks) * size), np.int64)
-    name, (strength, prior) = np.zeros(len(parent), np.int64), np.zeros((2, len(parent)))
+    parent, code, peak = np.empty((3, 1 + len(blanks) * size), np.int64)
+    name, (strength, prior) = np.empty(len(parent), np.int64), np.empty((2, len(parent)))
     state, count = np.empty((len(parent), STATE_SIZE)), 1
-    state[0] = START
+    state[0], code[0], name[0], prior[0] = START, 0, 0, 0
     # The beam's nodes, with the chance of the paths that end in a blank, and of those that end in a symbol.
     beam, closed, running, scale = np.zeros(1, np.int64), np.ones(1), np.zeros(1), 0.0
 
