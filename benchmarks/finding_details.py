@@ -34,7 +34,8 @@ MOVES = {"link_score": 0.8, "strong_line_score": 0.3}
 def untraced_lines(result, least_score):
     """Rectangles round the groups that the region network alone gives."""
     regions, scores = result.regions, result.measurement.scores
-    groups = link_regions(regions, scores, 10**9, TUNED.changed({"region_score": least_score})).groups
+    settings, measurement = TUNED.changed({"region_score": least_score}), result.measurement
+    groups = link_regions(regions, scores, measurement.area, settings, measurement.steps).groups
     size, lines = (result.picture.width, result.picture.height), []
     for members in map(
         groups.members, np.flatnonzero((groups.mean(scores.region) > 0.7) & (groups.sizes > 1))

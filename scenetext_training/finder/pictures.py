@@ -171,6 +171,13 @@ def close_ups(photos: Sequence[Example], count: int, rng: np.random.Generator) -
         )
 
 
+def lone_characters(count: int, rng: np.random.Generator) -> Iterator[Example]:
+    """In the photos, a large shape that stands alone is nearly always clutter."""
+    for place in range(count):
+        scene = random_scene(int(rng.integers(10**6, 10**9)), ["latin"], layouts=["single"], size=(400, 300))
+        yield _close_up(from_scene(scene), rng) if place % 4 else from_scene(scene)
+
+
 def _close_up(example: Example, rng: np.random.Generator, is_anywhere: bool = False) -> Example:
     """A crop round one of the taller words, or anywhere, so that size alone proves nothing."""
     full, words = np.array(example.pixels.shape[1::-1]), example.truth.words

@@ -9,17 +9,25 @@ import numpy as np
 from scenetext_core.datasets.rendering.documents import article, receipt, table
 from scenetext_core.datasets.rendering.scenes import installed_scripts
 from scenetext_core.geometry import outline_size
-from scenetext_training.finder.pictures import Example, close_ups, from_scene, rendered, turned, views_of
+from scenetext_training.finder.pictures import (
+    Example,
+    close_ups,
+    from_scene,
+    lone_characters,
+    rendered,
+    turned,
+    views_of,
+)
 from scenetext_training.job import Job
 
 PHOTO_SIDE = 1280  # at which the training photos are held
 FRAME = (640, 480)
-# For every ten photos: turned copies, details, rendered scenes, close-ups and documents.
-TURNS, DETAILS, SCENES, CLOSE_UPS, DOCUMENTS = 30, 14, 7, 7, 6
+# For every ten photos: turned copies, details, rendered scenes, close-ups, lone characters, documents.
+TURNS, DETAILS, SCENES, CLOSE_UPS, LONE, DOCUMENTS = 30, 14, 7, 7, 9, 6
 
 
 def neural_views(photos: Sequence[Example], amount: float, rng: np.random.Generator) -> Iterator[Example]:
-    """About seven views for each of `amount` times as many photos."""
+    """About eight views for each of `amount` times as many photos."""
     count = max(round(amount * len(photos)), 1)
     order = rng.permutation(len(photos))
 
@@ -33,6 +41,7 @@ def neural_views(photos: Sequence[Example], amount: float, rng: np.random.Genera
     yield from (_degraded(_detail(photo, rng), rng) for photo in drawn(DETAILS))
     yield from rendered(photos, max(count * SCENES // 10, 2), rng)
     yield from close_ups(photos, max(count * CLOSE_UPS // 10, 4), rng)
+    yield from lone_characters(max(count * LONE // 10, 1), rng)
     yield from documents(max(count * DOCUMENTS // 10, 1), rng)
 
 

@@ -44,9 +44,10 @@ def found(name):
 
 
 @pytest.mark.parametrize("name", PICTURES)
-def test_every_line_is_found_once(name):
+def test_every_line_is_found_once_and_split_into_its_words(name):
     lines = found(name).lines
     assert match("iou", drawn(name)[1], lines).counts.f == 100
+    assert np.mean([len(line.words) == 5 for line in lines]) >= 0.85
 
 
 def test_only_the_small_text_is_looked_at_closely():

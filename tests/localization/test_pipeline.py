@@ -7,6 +7,7 @@ from scenetext_core import explain, localize
 from scenetext_core.datasets.fonts import font_named
 from scenetext_core.datasets.labels import Label
 from scenetext_core.datasets.photos import read_photo_set
+from scenetext_core.datasets.rendering.documents import receipt, table
 from scenetext_core.datasets.rendering.scenes import dense_page, random_scene, text_free
 from scenetext_core.datasets.samples import SAMPLE_FOLDER, sample_named
 from scenetext_core.evaluation.overlap import Truth
@@ -84,6 +85,14 @@ def test_a_full_page_loses_no_lines():
     page = dense_page(0, "latin", True)
     truth = Truth(tuple(Label(line.polygon) for line in page.lines))
     assert match("cover", truth, localize(page.pixels).lines).counts.recall >= 97
+
+
+@pytest.mark.parametrize("printer", ["thermal", "dot matrix", None])
+def test_prices_and_cells_are_lines_of_their_own_and_rules_and_codes_are_not_text(printer):
+    scene = receipt(2, True, rows=24, printer=printer) if printer else table(2, True, rows=8)
+    truth = Truth(tuple(Label(line.polygon) for line in scene.lines))
+    lines = localize(scene.pixels, TUNED.changed({"margin": 0})).lines  # as the labels are tight
+    assert match("iou", truth, lines).counts.f >= 85
 
 
 def test_the_stroke_mask_is_the_ink():

@@ -50,9 +50,7 @@ def test_a_saved_file_loads_again(preset):
     assert settings_from_json(settings_to_json(settings)) == settings != PRESETS[preset]
 
 
-@pytest.mark.parametrize(
-    ("preset", "pixels"), [("paper", 3), ("tuned", 12)]
-)  # retrained since
+@pytest.mark.parametrize(("preset", "pixels"), [("paper", 3), ("tuned", 12)])  # retrained since
 def test_a_released_file_finds_what_it_found_then(preset, pixels):
     settings = settings_from_json((RELEASED / f"{preset}.json").read_bytes())
     for name, boxes in json.loads((RELEASED / "boxes.json").read_bytes())[preset].items():

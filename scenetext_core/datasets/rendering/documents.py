@@ -239,7 +239,7 @@ def _on_paper(rng: Generator, sheet: Sheet, ink: Array, scale: tuple[float, floa
     )
     paper = (rng.uniform(240, 255) if is_scanned else rng.uniform(150, 235)) + rng.uniform(-7, 7, 3)
     ground = SURFACES[str(rng.choice(["plaster", "planks", "noise"]))]
-    canvas = Canvas(filled(*frame, paper) if is_scanned else ground(rng, *frame))
+    canvas = Canvas(filled(frame[0], frame[1], paper) if is_scanned else ground(rng, *frame))
     creases = np.abs(clouds(rng, width, height, max(size) / 4, 3))
     sheen = shaded(plaster(rng, width, height, paper, 0.2), 1 - rng.uniform(0, 0.03 + 2 * skew) * creases)
     canvas.paint(np.full((height, width), 255, np.uint8), place, sheen)

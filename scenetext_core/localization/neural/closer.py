@@ -16,16 +16,16 @@ from scenetext_core.images import Picture
 from scenetext_core.localization.neural.features import letter_sizes
 from scenetext_core.localization.neural.scores import RegionScores
 from scenetext_core.localization.regions.looks import Look
-from scenetext_core.localization.regions.planes import Planes, resized, working_pixels
+from scenetext_core.localization.regions.planes import Planes, working_pixels
 from scenetext_core.localization.regions.regions import Regions
 
-FIRST_SIDES = (1024, 2048)  # the first look shows the picture at a quarter of its size, within these
+FIRST_SIDES = (640, 2048)  # the first look shows the picture at a quarter of its size, within these
 # Heights of lines, in pixels of the look that sees them.
-SMALL = 12  # a lower line earns a closer look
+SMALL = 16  # a lower line earns a closer look
 TINY = 5  # and one this low, a look twice as close again
-THIN = 0
-HANDED_OVER = 9  # a lower line is left to the closer look
-TAKEN_OVER = 20  # a higher one is left to the farther look
+HANDED_OVER = 11  # a lower line is left to the closer look
+TAKEN_OVER = 24  # a higher one is left to the farther look
+LEAST_GAIN = 1.25  # in size, that is worth another look
 LIKELY = 0.15  # the least region score that hints at text
 LEAST_EVIDENCE = 0.5  # summed over a window's hints
 ROOM = 2.5  # line heights round each hint
@@ -56,13 +56,17 @@ class ScoredLook:
     def lies_in(self, boxes: Array) -> Array:
         """Which regions have the middle of their line in one of these boxes of the full picture."""
         middles = self.look.to_working(self.scores.line_center[:, None].view(float))[:, None]
-        return ((boxes[:, :2] <= middles) & (middles < boxes[:, 2:])).all(axis=2).any(axis=1)
+        is_within: Array = (boxes[:, :2] <= middles) & (middles < boxes[:, 2:])
+        return np.any(np.all(is_within, axis=2), axis=1)
 
 
 def chosen_looks(picture: Picture, search: Search) -> list[ScoredLook]:
     """From far to near. `search(planes, place)` is given a closer look's place, which identifies it."""
     full = np.array([picture.width, picture.height])
-    planes = Planes(working_pixels(picture, int(np.clip(full.max() / 4, *FIRST_SIDES))))
+    side = int(np.clip(full.max() / 4, *FIRST_SIDES))
+    planes = Planes(
+        working_pixels(picture, side if full.max() > LEAST_GAIN * side else round(LEAST_GAIN * side))
+    )
     regions, scores = search(planes, ())
     # Until the closest look is known, the full picture's pixels stand in for the working ones.
     latest = [ScoredLook(Look(planes, regions, stretch=full / planes.pixels.shape[1::-1]), scores)]
@@ -86,22 +90,20 @@ def _hints(looks: list[ScoredLook]) -> Array:
     rows = []
     for seen in looks:
         look, scores = seen.look, seen.scores
-        is_hint = (scores.region >= LIKELY) & (scores.line_height < (SMALL if look.step > 1.1 else THIN))
+        # The neighbors of a barely legible word cannot vouch for it, so its own look counts too.
+        likelihood = np.maximum(scores.region, (scores.line_height < 1.5 * TINY) * scores.own / 2)
+        is_hint = (likelihood >= LIKELY) & (scores.line_height < SMALL)
         boxes = look.to_working(look.regions.box[is_hint].reshape(-1, 2)).reshape(-1, 4)
-        rows.append(np.column_stack([boxes, look.step * scores.line_height[is_hint], scores.region[is_hint]]))
+        rows.append(np.column_stack([boxes, look.step * scores.line_height[is_hint], likelihood[is_hint]]))
     return np.concatenate(rows)
 
 
 def _next_zoom(picture: Picture, step: float, hints: Array) -> float | None:
     """The next look's size, as a share of the picture's own. `None` if there is no more to see."""
-    if step <= 1.1:
-        zoom = 2.0
-    else:
-        zoom = (4 if np.median(hints[:, 4]) < TINY * step else 2) / step
-        zoom = 1 if zoom > 0.75 and step > 1.3 else min(zoom, 2)  # its own pixels are the sharpest
-    if zoom <= 1:
-        zoom = min(zoom, math.sqrt(MAX_PIXELS / (picture.width * picture.height)))
-    return zoom if zoom * step > 1.3 and step > 0.8 else None
+    zoom = (4 if np.median(hints[:, 4]) < TINY * step else 2) / step
+    zoom = 1 if zoom > 0.6 else zoom  # one more look would cost more than it saves
+    zoom = min(zoom, math.sqrt(MAX_PIXELS / (picture.width * picture.height)))
+    return zoom if zoom * step > LEAST_GAIN else None
 
 
 def _windows(hints: Array, full: Array, step: float, zoom: float) -> Array:
@@ -140,9 +142,9 @@ def _area(boxes: Array) -> Array:
 def _closer_looks(
     picture: Picture, windows: Array, zoom: float, tallest: float, search: Search
 ) -> Iterator[ScoredLook]:
-    """Only the windows' pixels are kept, and only they are enlarged."""
+    """Only the windows' pixels are kept."""
     full = np.array([picture.width, picture.height])
-    source, enlargement = picture.pixels(round(min(zoom, 1) * full.max())), max(zoom, 1)
+    source = picture.pixels(round(zoom * full.max()))
     stretch = full / source.shape[1::-1]
     for window in windows:
         for core in _tiles(window, TILE / zoom):
@@ -150,12 +152,11 @@ def _closer_looks(
                 (core + OVERLAP / zoom * np.array([-1, -1, 1, 1])).reshape(2, 2).clip(window[:2], window[2:])
             )
             left, top, right, bottom = (box / stretch).round().astype(int).ravel().tolist()
-            size = round(enlargement * (right - left)), round(enlargement * (bottom - top))
-            if not all(size):
-                continue
-            planes = Planes(resized(source[top:bottom, left:right], size, cv2.INTER_CUBIC))
+            pixels = source[top:bottom, left:right].copy()
+            pixels.flags.writeable = False  # like every picture, or Numba would compile its kernels twice
+            planes = Planes(pixels)
             regions, scores = search(planes, (round(zoom * full.max()), left, top, right, bottom))
-            seen = ScoredLook(Look(planes, regions, stretch * (left, top), stretch / enlargement), scores)
+            seen = ScoredLook(Look(planes, regions, stretch * (left, top), stretch), scores)
             yield seen.only(seen.lies_in(core[None]) & (seen.heights * seen.look.step < tallest))
 
 
@@ -164,6 +165,6 @@ def _tiles(window: Array, side: float) -> Iterator[Array]:
     width, height = window[2:] - window[:2]
     across = math.ceil(width / (2.5 * side))
     down = math.ceil(height * max(width / across, side / 4) / side**2)
-    columns, rows = np.linspace(*window[::2], across + 1), np.linspace(*window[1::2], down + 1)
+    columns, rows = np.linspace(window[0], window[2], across + 1), np.linspace(window[1], window[3], down + 1)
     for (top, bottom), (left, right) in product(pairwise(rows), pairwise(columns)):
         yield np.array([left, top, right, bottom])

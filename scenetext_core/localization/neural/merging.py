@@ -20,6 +20,7 @@ LEAST_EVIDENCE = 1.5  # summed region scores that earn a group a trace, in least
 MAX_TRACED = 4000
 HOPELESS = 0.12  # a first trace that scores less gets no second one
 COVERED = 0.5
+SURER = 0.2  # in mean region score
 SAME_HEIGHT = 1.5
 MUCH_SMALLER = 2.5  # a convincing line this much smaller than one round it is not a part of it
 SAME_PATH = 0.3  # line heights
@@ -52,7 +53,8 @@ class LineMerger:
         self._second_trace: Callable[..., Trace] = lru_cache(MAX_TRACED)(second_trace)
 
     def __call__(self, groups: Groups, least_score: float) -> TracedLines:
-        evidence = groups.mean(self._scores.region) * groups.sizes
+        sureness = groups.mean(self._scores.region)
+        evidence = sureness * groups.sizes
         lines: list[tuple[Trace, list[int]]] = []
         waiting = np.ones(len(groups), bool)
         centers, heights = self._group_places(groups)
@@ -63,6 +65,8 @@ class LineMerger:
                 waiting[group] = False
                 # Dots, marks and strays that lie in a convincing line need no trace of their own.
                 fragments = _lying_in(trace, centers, heights, evidence) & waiting & (trace.score > 0.6)
+                # The gaps round a letter can outnumber it, and must not take it in.
+                fragments &= (sureness < sureness[group] + SURER) | (heights < 0.6 * trace.height)
                 lines.append((trace, [group, *np.flatnonzero(fragments)]))
                 waiting[fragments] = False
         for _ in range(2):

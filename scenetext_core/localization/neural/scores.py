@@ -15,7 +15,7 @@ from scenetext_core.localization.regions.regions import Regions
 from scenetext_core.networks import Network
 from scenetext_core.odds import expit
 
-LEAST_SHAPE_SCORE = 0.04  # a region whose shape scores less is not shown to the patch network
+LEAST_SHAPE_SCORE = 0.035  # a region whose shape scores less is not shown to the patch network
 LEAST_OWN_SCORE = 0.015  # nor, if its patch scores less, to the region network
 BATCH = 64  # patches; so few stay in the processor's cache, which takes a third off the time
 MAX_SHOWN = 16_000  # in one look

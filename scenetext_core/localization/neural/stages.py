@@ -36,7 +36,7 @@ def stages(result: "NeuralLocalization") -> list[Stage]:
             "graph",
             "Link scores",
             len(graph.links),
-            f"The same network scores {counted(len(graph.pairs), 'pair')} of neighbors for being in one "
+            f"The last of those scores {counted(len(graph.pairs), 'pair')} of neighbors for being in one "
             f"line. {len(graph.links):,} score at least {settings.link_score:g}{by_table}.",
             partial(_link_layers, result),
         ),

@@ -15,10 +15,11 @@ from scenetext_core.localization.neural.networks import FinderNetworks
 from scenetext_core.localization.neural.patches import region_patches
 from scenetext_core.localization.neural.scores import LEAST_OWN_SCORE, own_looks, shape_filter
 from scenetext_core.localization.regions.planes import Planes
-from scenetext_core.odds import logit
+from scenetext_core.odds import expit
 from scenetext_training.finder.pictures import Example
 from scenetext_training.finder.regions.truth import CLUTTER, TEXT, UNSURE, region_truth
 
+LONE_WEIGHT = 3  # of a picture's only few letters, which would otherwise count for next to nothing
 THINNING = 5  # of this many pieces of plain clutter, one stands for all
 
 
@@ -40,7 +41,7 @@ def region_sample(example: Example, networks: FinderNetworks, rng: np.random.Gen
     is_likely = np.ones(len(passed), bool)
     if len(passed) and networks.patches.path.exists():
         logits = own_looks(planes, regions[passed], features[passed], networks.patches)[1][:, 0]
-        is_likely = logits >= logit(LEAST_OWN_SCORE) + rng.normal(0, 0.5)
+        is_likely = expit(logits - rng.normal(0, 0.5)) >= LEAST_OWN_SCORE
     is_text = truth.kind[passed] == TEXT
     is_likely |= is_text & (rng.random(len(passed)) < 0.5)  # what is missed now, and may not be later
     is_kept = is_likely | is_text | (rng.random(len(passed)) < 1 / THINNING)
@@ -67,6 +68,7 @@ def region_sample(example: Example, networks: FinderNetworks, rng: np.random.Gen
     )
     # Small print has many regions to a picture, and would otherwise drown the signs.
     weight = np.where(kind == TEXT, np.clip(4 / np.sqrt(np.bincount(word + 1)[word + 1]), 0.4, 2), is_clutter)
+    weight *= np.where((kind == TEXT) & (np.count_nonzero(kind == TEXT) <= 3), LONE_WEIGHT, 1)
     weight *= np.where(is_clutter & ~is_likely, THINNING, 1)
     answers = {"kind": kind, "pose": truth.pose[passed], "link": link, "weight": weight, "posed": word >= 0}
     rows = {name: values.astype(np.float16) for name, values in answers.items()}
