@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scenetext_core.geometry import Array
+from scenetext_core.geometry import Array, outline_size
 from scenetext_core.reading.outlines import run_of
 
 _COLUMN_LINES = 3  # fewer than these on a side of a gutter are the ends of rows, not a column
@@ -31,6 +31,16 @@ def reading_order(polygons: Sequence[Array]) -> list[int]:
         else:
             order += members[np.argsort(boxes[members, _TOP])].tolist()
     return order
+
+
+def continues_row(before: Array, after: Array) -> bool:
+    """Whether a line stands level with the one before it and farther on, as a price does beside its item."""
+    (length, height), (_, other_height) = outline_size(before), outline_size(after)
+    along = (run := run_of(before) + run_of(after)) / max(np.hypot(*run), 1e-6)
+    x, y = after.mean(axis=0) - before.mean(axis=0)
+    is_level = abs(y * along[0] - x * along[1]) < 0.5 * min(height, other_height)
+    is_alike = max(height, other_height) < 1.6 * min(height, other_height)
+    return bool(is_level and is_alike and x * along[0] + y * along[1] > length / 2)
 
 
 def page_angle(runs: Array) -> float:

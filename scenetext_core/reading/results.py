@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 from scenetext_core.elements import Character, Line
 from scenetext_core.images import Picture
+from scenetext_core.reading.order import continues_row
 from scenetext_core.reading.readers import Reader
 from scenetext_core.results import PictureText
 from scenetext_core.tables import to_csv
@@ -23,8 +25,10 @@ class Reading(PictureText):
 
     @property
     def text(self) -> str:
-        """What was read, with a line break between lines."""
-        return "\n".join(line.text for line in self.lines if line.text)
+        """What was read, with a line break between lines, or a space between those of one row."""
+        read = [line for line in self.lines if line.text]
+        breaks = (" " if continues_row(a.polygon, b.polygon) else "\n" for a, b in pairwise(read))
+        return "".join(f"{line.text}{next(breaks, '')}" for line in read)
 
     @property
     def characters(self) -> list[Character]:

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
+from scenetext_core.elements import Line
 from scenetext_core.geometry import box_around
 from scenetext_core.reading.order import reading_order
+from scenetext_core.reading.results import Reading
 
 
 def column(left, top, lengths, is_flush_right=False):
@@ -49,3 +51,11 @@ def test_a_page_is_read_as_a_person_reads_it_however_it_is_turned(name, degrees)
 def test_one_long_upright_sign_does_not_turn_the_page():
     level = [box_around(np.array([[0, y], [100, y + 20]])) for y in (0, 30)]
     assert reading_order([*level, box_around(np.array([[0, 80], [20, 380]]), np.pi / 2)]) == [0, 1, 2]
+
+
+@pytest.mark.parametrize("angle", [0, 0.3, np.pi / 2, np.pi])
+def test_the_text_keeps_a_row_on_one_line(angle):
+    turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    boxes = {"Tea": (0, 0, 60, 20), "2.40": (300, 2, 360, 22), "Cake": (0, 30, 80, 50), "9": (99, 0, 160, 80)}
+    lines = [Line(box_around(np.reshape(box, (2, 2))) @ turn, text=text) for text, box in boxes.items()]
+    assert Reading(None, None, lines).text == "Tea 2.40\nCake\n9"
