@@ -22,6 +22,8 @@ from scenetext_training.characters.sources import Sources, full_pixels
 WORD_SETS = ("words-cased", "words-totaltext", "words-icdar2015", "words-vintext")
 PHOTO_SETS = ("icdar2013", "korean", "totaltext")
 
+_CLEAR_GAIN = 0.35  # in the likeness, from 0 to 1, of a reading to its label
+
 
 class RealCrop(NamedTuple):
     """`source` is one of `WORD_SETS`, or "photos", "characters", "hangul" or "ground"."""
@@ -102,10 +104,10 @@ def _upright(gray: Array, text: str) -> Array:
         found = transcribe(resized(view, strip_width(view.shape[1] / len(view)), HEIGHT)).guesses
         return SequenceMatcher(None, "".join(it.text for it in found).lower(), text.lower()).ratio()
 
-    if len(text) < 3 or (as_it_lies := likeness(gray)) > 0.4:
+    if len(text) < 3 or (as_it_lies := likeness(gray)) > 1 - _CLEAR_GAIN:
         return gray
     turned = max((np.rot90(gray, quarters).copy() for quarters in (1, 2, 3)), key=likeness)
-    return turned if likeness(turned) > as_it_lies + 0.35 else gray
+    return turned if likeness(turned) > as_it_lies + _CLEAR_GAIN else gray
 
 
 def _is_level(pixels: Array, text: str) -> bool:

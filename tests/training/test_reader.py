@@ -108,7 +108,7 @@ def test_training_goes_on_from_the_shipped_weights_which_are_those_of_the_shippe
     steps = files.load_weights(network := ReaderNetwork().eval(), weights)
     gray = np.array(Image.open(data / "crops/words-cased/train/0.png").convert("L").resize((96, 40)))
     strip = network_input(gray)[None, None]
-    assert (network(torch.from_numpy(strip))[0].detach().exp() - READER(strips=strip)[0]).abs().max() < 0.25
+    assert np.allclose(network(torch.from_numpy(strip))[0].detach().exp(), READER(strips=strip)[0], atol=0.25)
 
     train.rebuild(Job(data, tmp_path, 2 / train.STEPS))
     assert {it.name for it in tmp_path.iterdir()} == {READER_FILE, LEXICON_FILE, files.WEIGHTS_FILE}
