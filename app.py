@@ -33,7 +33,7 @@ def route() -> None:
     with (
         idle.running_a_page(),
         workspace.at_work(),
-        link.kept_in_address(page.title),
+        link.kept_in_address(page.url_path, [other.url_path for other in pages]),
         keeping.around_page(has_footer=page.title != "Photos"),
     ):
         page.run()

@@ -3,15 +3,20 @@ const ENOUGH_IN_SIGHT = 160; // pixels of an element's height
 const PATIENCE_FRAMES = 120;
 const memory = (globalThis.sceneTextBrowser ??= { occasions: new Map(), pushState: history.pushState.bind(history) });
 
-function showAddress({ query }) {
-  // Streamlit adds an entry at each change of the query, and empties the query of a page that it is leaving.
-  history.pushState = (state, title, address) => {
-    const { pathname, search } = new URL(address, location);
-    if (pathname !== location.pathname) memory.pushState(state, title, address);
-    else if (search) history.replaceState(state, title, address);
+// A busy browser may get a page's query before the page's path, and one that has gone Back, after it.
+function showAddress({ page, pages, query }) {
+  const showQuery = () => {
+    const last = location.pathname.split("/").findLast(Boolean), search = query && `?${query}`;
+    if (page !== (pages.includes(last) ? last : "") || search === location.search) return;
+    history.replaceState(history.state, "", location.pathname + search);
   };
-  const search = query && `?${query}`;
-  if (search !== location.search) history.replaceState(history.state, "", location.pathname + search);
+  // Streamlit would add an entry at each change of the query, and empty the query of a page that it is leaving.
+  history.pushState = (state, title, address) => {
+    if (new URL(address, location).pathname === location.pathname) return;
+    memory.pushState(state, title, address);
+    showQuery();
+  };
+  showQuery();
 }
 
 // Streamlit leaves the old screen up after it reconnects, though the server may have forgotten that visit.

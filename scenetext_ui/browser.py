@@ -1,6 +1,7 @@
 """What a page asks of the browser itself, which Streamlit has no call for."""
 
 import secrets
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,9 @@ def bring_into_view(key: str, occasion: object, *, with_focus: bool = False) -> 
     _ask("reveal", key, key=key, occasion=repr(occasion), withFocus=with_focus)
 
 
-def show_address(page: str, query: str) -> None:
-    """Put `query` in the address. From now on, only a change of page adds to the browser's history."""
-    _ask("showAddress", page, query=query)
+def show_address(page: str, pages: Sequence[str], query: str) -> None:
+    """Put `query` in the address of `page`, one of the paths `pages`. Only a change of page adds history."""
+    _ask("showAddress", page, page=page, pages=pages, query=query)
 
 
 def stay_current(ticket: str, was_deleted: bool) -> None:

@@ -98,7 +98,7 @@ def show_choices_again() -> None:
 
 
 @contextmanager
-def kept_in_address(page: str) -> Iterator[None]:
+def kept_in_address(page: str, pages: Sequence[str]) -> Iterator[None]:
     """Take the values from the address on arrival and on Back; write them to it after the page has run."""
     state, address = st.session_state, st.query_params.to_dict()
     state.setdefault("link.began_with", set(address))
@@ -132,7 +132,7 @@ def kept_in_address(page: str) -> Iterator[None]:
     # Streamlit needs its own copy to reconnect. Told before `show_address` has run once, it adds history.
     if shown != address and state.get("link.was_shown"):
         st.query_params.from_dict(shown)
-    browser.show_address(page, urlencode(shown))
+    browser.show_address(page, pages, urlencode(shown))
     state["link.was_shown"] = True
 
 

@@ -10,6 +10,7 @@ from scenetext_core.datasets.samples import sample_named
 
 OVERFLOWS = """() => [document.documentElement, document.querySelector('[data-testid="stMain"]')]
   .some((element) => element.scrollWidth > element.clientWidth + 1)"""
+CLICK_AND_STALL = "(link) => { link.click(); for (const end = Date.now() + 1000; Date.now() < end;); }"
 
 
 @pytest.mark.parametrize(("name", "title"), [page[:2] for page in PAGES])
@@ -70,6 +71,19 @@ def test_only_a_change_of_page_adds_history_and_one_step_back_restores_the_scree
     with visitor.rerun():
         page.go_forward()
     assert page.url == found and visitor.keyed("story").count() == 1
+
+
+def test_a_browser_that_is_busy_as_the_page_changes_keeps_each_page_its_own_address(visit):
+    visitor = visit("read?preset=paper")
+    visitor.go_to("Find text")
+    visitor.click(re.compile(r"^Groups \d"))
+    page, found = visitor.page, visitor.page.url
+    with visitor.rerun():
+        page.get_by_role("link", name="Read").first.evaluate(CLICK_AND_STALL)
+    assert page.url == f"{visitor.url}/read?finder=yours&preset=paper"
+    with visitor.rerun():
+        page.go_back()
+    assert page.url == found
 
 
 def test_the_address_drops_what_is_unknown_or_back_at_its_default_without_adding_history(visit):
