@@ -132,6 +132,8 @@ def _thai(random: Random, sign_words: Sequence[str]) -> str:
     if (chance := random.random()) < 0.14:
         abbreviation = "".join(random.choices(THAI_CONSONANTS + "กมนชบ" * 4, k=random.randint(1, 2))) + "."
         parts = [*parts[: random.randint(0, 1)], _number(random), random.choice([abbreviation] * 2 + [""])]
+        if random.random() < 0.25:  # a range, or a second measure
+            parts += [random.choice(["-", "/", ""]), _number(random), abbreviation]
     elif chance < 0.24:
         parts.insert(random.randint(0, 1), _phrase([_english(random, sign_words)], random))
     elif chance < 0.28:

@@ -65,9 +65,11 @@ def shaken(picture: Array, size: float, random: Random) -> Array:
 
 
 def exposed(gray: Array, size: float, random: Random) -> Array:
-    """At times from far away, unevenly lit, or so bright that strokes swell or shrink."""
-    if random.random() < 0.2:
+    """At times from far away, out of focus, unevenly lit, or so bright that strokes swell or shrink."""
+    if (chance := random.random()) < 0.2:
         gray = _coarse(gray, random.uniform(6.5, 12) / size)
+    elif chance < 0.28:
+        gray = cv2.GaussianBlur(gray, (0, 0), size * random.uniform(0.05, 0.1))
     return _relit(gray, random, 0.25, 0.15)
 
 
