@@ -25,6 +25,10 @@ SMALL = 16  # a lower line earns a closer look
 TINY = 5  # and one this low, a look twice as close again
 HANDED_OVER = 11  # a lower line is left to the closer look
 TAKEN_OVER = 24  # a higher one is left to the farther look
+# Print that the network is sure of gains nothing from a closer look once it is this high. The more there is,
+# the more a look costs, and the likelier it is prose, which is found whole at a lower height than receipts.
+SURE_PRINT, LEGIBLE = (100, 300, 1500, 2500), (SMALL, 10.5, 10, 7.5)  # counts of regions, and their heights
+SURE = 0.9  # in region score
 LEAST_GAIN = 1.25  # in size, that is worth another look
 LIKELY = 0.15  # the least region score that hints at text
 LEAST_EVIDENCE = 0.5  # summed over a window's hints
@@ -92,10 +96,23 @@ def _hints(looks: list[ScoredLook]) -> Array:
         look, scores = seen.look, seen.scores
         # The neighbors of a barely legible word cannot vouch for it, so its own look counts too.
         likelihood = np.maximum(scores.region, (scores.line_height < 1.5 * TINY) * scores.own / 2)
-        is_hint = (likelihood >= LIKELY) & (scores.line_height < SMALL)
+        is_hint = (likelihood >= LIKELY) & (scores.line_height < SMALL) & ~_is_in_legible_print(seen)
         boxes = look.to_working(look.regions.box[is_hint].reshape(-1, 2)).reshape(-1, 4)
         rows.append(np.column_stack([boxes, look.step * scores.line_height[is_hint], likelihood[is_hint]]))
     return np.concatenate(rows)
+
+
+def _is_in_legible_print(seen: ScoredLook) -> Array:
+    """Which regions lie among many sure ones that are high enough, both all in all and just there."""
+    heights = seen.scores.line_height
+    is_sure = (seen.scores.region > SURE) & (heights < SMALL)
+    legible = np.interp(count := np.count_nonzero(is_sure), SURE_PRINT, LEGIBLE)
+    if count < SURE_PRINT[0] or np.median(heights[is_sure]) < legible:
+        return np.zeros(len(heights), bool)
+    columns, rows = (seen.look.regions.centroid // CELL).astype(int).T
+    surplus = np.zeros((rows.max() + 1, columns.max() + 1))
+    np.add.at(surplus, (rows[is_sure], columns[is_sure]), heights[is_sure] - 0.8 * legible)
+    return cv2.blur(surplus, (5, 3))[rows, columns] > 1e-6
 
 
 def _next_zoom(picture: Picture, step: float, hints: Array) -> float | None:
