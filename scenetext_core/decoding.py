@@ -17,6 +17,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from scenetext_core.errors import InputError, naming_out_of_memory
 from scenetext_core.geometry import Array
 from scenetext_core.reduction import Rows, fitted, reduced
+from scenetext_core.sharing import Shared
 
 MAX_MEGAPIXELS = 250
 MAX_SIDE = 1_000_000
@@ -62,7 +63,7 @@ class Decoded:
 
 def read_header(stream: IO[bytes], name: str = "The picture") -> Header:
     """What a file says of its first page, without decoding it. Raises `InputError`."""
-    with naming_faults(name), _PILLOWS_GUARD.lifted():
+    with naming_faults(name), _NO_LIMIT.in_use():
         image = Image.open(stream, formats=_FORMATS)
         pages = _page_frames(image, name)
         image.seek(pages[0])
@@ -78,7 +79,7 @@ def count_pages(stream: IO[bytes], name: str) -> int:
 def decode(stream: IO[bytes], name: str, page: int | None, side: int) -> Decoded:
     """Upright, read-only RGB pixels, at most `side` on the longer side. Raises `InputError`."""
     with naming_faults(name):
-        with _PILLOWS_GUARD.lifted() as hosts_limit:
+        with _NO_LIMIT.in_use() as hosts_limit:
             image = Image.open(stream, formats=_FORMATS)
             pages = _page_frames(image, name)
             _check_page(page, len(pages), name)
@@ -95,7 +96,7 @@ def decode(stream: IO[bytes], name: str, page: int | None, side: int) -> Decoded
         is_guarded = hosts_limit is not None and 2 * size[0] * size[1] > hosts_limit
         with (
             _LARGE_DECODES if needed > _LARGE_BYTES else _SMALL_DECODES,
-            _PILLOWS_GUARD.lifted() if is_guarded else nullcontext(),
+            _NO_LIMIT.in_use() if is_guarded else nullcontext(),
         ):
             rows = _load(image, stream)
             header = _header(image, size, len(pages))
@@ -232,28 +233,15 @@ def naming_faults(name: str) -> Iterator[None]:
         raise InputError(f"{name} is damaged or cut short.") from None
 
 
-class _PillowsGuard:
+@contextmanager
+def _lifting_pillows_limit() -> Iterator[int | None]:
     """Pillow's limit on pixels is below a phone's photo, and is one value for the whole process.
 
     It is lifted only while a header is read or a picture above it is decoded. Ours is checked instead.
     """
-
-    def __init__(self) -> None:
-        self._lock, self._users, self._limit = threading.Lock(), 0, Image.MAX_IMAGE_PIXELS
-
-    @contextmanager
-    def lifted(self) -> Iterator[int | None]:
-        with self._lock:
-            if not self._users:
-                self._limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
-            self._users += 1
-        try:
-            yield self._limit
-        finally:
-            with self._lock:
-                self._users -= 1
-                if not self._users:
-                    Image.MAX_IMAGE_PIXELS = self._limit
+    limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+    yield limit
+    Image.MAX_IMAGE_PIXELS = limit
 
 
-_PILLOWS_GUARD = _PillowsGuard()
+_NO_LIMIT = Shared(_lifting_pillows_limit)

@@ -10,19 +10,17 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO
 
-import cv2
 import numpy as np
 from PIL import Image
 
 from scenetext_core import decoding
 from scenetext_core.errors import InputError, naming_file_errors
 from scenetext_core.geometry import Array
-from scenetext_core.reduction import Rows, fitted, reduced
+from scenetext_core.reduction import Rows, fitted, reduced, scaled_down
 
 MAX_FILE_BYTES = 800 * 2**20
 WORKING_SIDE = 1024
 HELD_SIDE = 1280  # a picture is decoded once at this size, and smaller sizes are made from that
-MAX_REMEMBERED_SIDE = 2560  # larger decodes are for one download, and would weigh on a shared server
 SUFFIXES = frozenset(
     f".{suffix}"
     for suffix in "jpg jpeg jpe jfif mpo png gif bmp tif tiff webp heic heif avif pbm pgm ppm pnm jp2".split()  # noqa: SIM905
@@ -56,13 +54,11 @@ class Picture:
             if max(pixels.shape[:2]) == side:
                 return pixels
         if side < max(self._held.shape[:2]):
-            pixels = cv2.resize(
-                self._held, fitted((self.width, self.height), side), interpolation=cv2.INTER_AREA
-            )
+            pixels = scaled_down(self._held, fitted((self.width, self.height), side))
             pixels.flags.writeable = False
         else:
             pixels = self._decode(side)
-        if side <= MAX_REMEMBERED_SIDE:
+        if side <= HELD_SIDE:  # a larger copy would weigh on a shared server
             self._latest.append(pixels)
         return pixels
 

@@ -61,7 +61,15 @@ def reduced(rows: Rows, size: Size) -> Array:
         _put_on_contrasting_ground(parts)
     pixels = np.concatenate(parts)
     parts.clear()
-    return pixels if pixels.shape[1::-1] == size else cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+    return pixels if pixels.shape[1::-1] == size else scaled_down(pixels, size)
+
+
+def scaled_down(pixels: Array, size: Size) -> Array:
+    if pixels.shape[1] % size[0] == len(pixels) % size[1] == 0:
+        return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+    from scenetext_core.averaging import averaged  # Numba is slow to import, and small pictures do without
+
+    return averaged(pixels, size)
 
 
 def _shrunk(band: Image.Image, factor: int) -> Array:

@@ -184,9 +184,10 @@ def test_importing_leaves_pillows_guard_on():
 def test_no_second_full_size_copy_is_made(mode, tmp_path):
     Image.new(mode, (6000, 6000)).save(tmp_path / "large.png", compress_level=1)
     code = """
-import re, sys
+import re, sys, numpy as np
 from scenetext_core.images import load_picture
 peak = lambda: int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) * 1024
+load_picture(np.zeros((9, 9, 3), np.uint8)).pixels(4)  # loads the compiled code
 before = peak()
 load_picture(sys.argv[1])
 print(peak() - before)

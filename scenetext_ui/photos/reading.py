@@ -1,18 +1,17 @@
 """Reads all of a visitor's photos in the background, and takes it up again after a restart."""
 
 import os
-import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import streamlit as st
 
 from scenetext_core.errors import InputError, out_of_memory
-from scenetext_core.parallel import Workers, local_workers
+from scenetext_core.parallel import local_workers
 from scenetext_core.progress import Counting
 from scenetext_core.reading.readers import LINE_READERS
 from scenetext_core.recognition.model import Model
+from scenetext_core.sharing import Shared
 from scenetext_core.workspace.models import Models
 from scenetext_core.workspace.readings import Method, PhotoReading, Task, readings, spreadsheet, unread
 from scenetext_core.workspace.workspace import Workspace
@@ -23,30 +22,9 @@ from scenetext_ui.text import reporting_bad_input
 
 JOB = "read-all"
 
-
-class _SharedWorker:
-    """One process reads for everyone, a photo each in turn, and runs only while someone needs it."""
-
-    def __init__(self) -> None:
-        self.turns = Queue(at_once=1, capacity=jobs.PHOTO_BY_PHOTO.capacity)
-        self._lock, self._users, self._process = threading.Lock(), 0, ExitStack()
-
-    @contextmanager
-    def in_use(self) -> Iterator[Workers]:
-        with self._lock:
-            if not self._users:
-                self._workers = self._process.enter_context(local_workers(1, 1, in_background=True))
-            self._users += 1
-        try:
-            yield self._workers
-        finally:
-            with self._lock:
-                self._users -= 1
-                if not self._users:
-                    self._process.close()
-
-
-_worker = _SharedWorker()
+# One process reads for everyone, a photo each in turn, and runs only while someone needs it.
+_worker = Shared(lambda: local_workers(1, 1, in_background=True))
+_turns = Queue(at_once=1, capacity=jobs.PHOTO_BY_PHOTO.capacity)
 
 
 def buttons() -> None:
@@ -94,7 +72,7 @@ def _start(method: Method) -> None:
             while photos := unread(workspace, method):  # photos may come and go meanwhile
                 progress(done, total := done + len(photos))
                 task = Task(photos[0], workspace.photos.place(photos[0]), method, reader, workspace.name)
-                with _worker.turns.turn(lambda place, done=done, total=total: progress(done, total)):  # type: ignore[misc]
+                with _turns.turn(lambda place, done=done, total=total: progress(done, total)):  # type: ignore[misc]
                     [reading] = workers.map(Task.run, [task], if_killed=_killed)
                 with workspace.folder.lock:
                     if workspace.photos.get(task.photo.id) and not jobs.is_stopping.is_set():
