@@ -25,26 +25,25 @@ with main:
     else:
         view.show()
 
-with side, st.container(key="side"):
-    with st.container(key="told"):
-        score.show()
-        fitted = st.container()
-        if pick and told:
-            with (card := st.container(border=True, key="story", gap="xsmall")):
-                story.story_card(result, pick, told, target)
-            browser.bring_into_view("story", pick)
-        elif not result.lines:
-            st.info("**Nothing found.** If you can see text, click it to learn why, and what would keep it.")
-    controls.let_the_result_show()
-    with st.container(key="panel"):
+beside = side.container(key="side")
+with beside, st.container(key="told"):
+    score.show()
+    fitted = st.container()
+    if pick and told:
+        with (card := st.container(border=True, key="story", gap="xsmall")):
+            story.story_card(result, pick, told, target)
+        browser.bring_into_view("story", pick)
+    elif not result.lines:
+        st.info("**Nothing found.** If you can see text, click it to learn why, and what would keep it.")
+
+with controls.behind_the_result():
+    with beside, st.container(key="panel"):
         panel.settings_panel(score, told.pick.region if told else None)
         files.files_menu(view)
-
-with st.container():
-    if told:
-        figures.up_close(picture, told)
-
-tallies.in_numbers(result)
+    with st.container():
+        if told:
+            figures.up_close(picture, told)
+    tallies.in_numbers(result)
 
 # Last, as each can take a second.
 with fitted:

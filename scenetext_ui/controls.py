@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Generic, TypeVar
@@ -11,7 +12,7 @@ import streamlit as st
 
 from scenetext_core.errors import InputError
 from scenetext_core.settings import Setting, Settings
-from scenetext_ui import link
+from scenetext_ui import link, streamlit_internals
 from scenetext_ui.text import plain
 
 _OFF = "off"
@@ -93,10 +94,16 @@ class Controls(Generic[S]):
         return f"{sentences}\n\n{about.source} prints {printed}."
 
 
-def let_the_result_show() -> None:
-    """After a move, hold back the rest of the page, as a browser draws nothing while elements pour in."""
-    if st.session_state.pop(_MOVED, False):
-        time.sleep(_HEAD_START_SECONDS)
+@contextmanager
+def behind_the_result() -> Iterator[None]:
+    """After a move, hold back this part of the page, as a browser draws nothing while elements pour in."""
+    if not st.session_state.pop(_MOVED, False):
+        yield
+        return
+    due = time.monotonic() + _HEAD_START_SECONDS
+    with streamlit_internals.sent_together():
+        yield
+        time.sleep(max(due - time.monotonic(), 0))
 
 
 def _position(settings: Settings, name: str) -> Any:

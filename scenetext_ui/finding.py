@@ -17,6 +17,7 @@ from scenetext_ui.controls import Controls
 UNDO_STEPS = 50
 SEEN_FIND_TEXT = "seen-find-text"
 
+_MOST_PATIENCE_SECONDS = 5  # of a reference, with a stream of uploads that never ends
 _followers = ThreadPoolExecutor(1, "reference")
 
 
@@ -78,10 +79,12 @@ def localized(picture: Picture, settings: LocalizationSettings | None = None) ->
 
     def measured() -> Measurement:
         with jobs.turn("Looking for regions", jobs.UPLOAD_WORK):
-            return measure(picture, settings)
+            found = measure(picture, settings)
+            visit.kept("results", settings, lambda: decide(found, settings), size=2)  # the first is slowest
+            return found
 
     def decided() -> Localization:
-        with jobs.turn("Deciding", jobs.SLIDER_WORK):
+        with jobs.turn("", jobs.SLIDER_WORK):
             return decide(measurement, settings)
 
     _forget_other_pictures(picture)
@@ -97,6 +100,7 @@ def reference_lines(picture: Picture, may_follow: bool = False) -> Sequence[Line
     default, workspace = PRESETS[DEFAULT_PRESET], visit.workspace()
 
     def found() -> Sequence[Line]:
+        jobs.UPLOAD_WORK.wait_until_empty(_MOST_PATIENCE_SECONDS)
         with jobs.UPLOAD_WORK.turn(lambda place: None), workspace.at_work():
             return localize(picture, default).lines
 

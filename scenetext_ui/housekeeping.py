@@ -2,6 +2,7 @@
 
 import asyncio
 import ctypes
+import gc
 import logging
 import os
 import platform
@@ -66,6 +67,7 @@ def _warm_up() -> None:
     from scenetext_ui.warm_up import warm_up
 
     warm_up()
+    gc.freeze()  # or each full collection would stop every page while it walked through the libraries
 
 
 async def _sweep() -> None:

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 
 from scenetext_core.errors import InputError, naming_out_of_memory
 from scenetext_core.progress import Counting
-from scenetext_ui import visit
+from scenetext_ui import link, visit
 from scenetext_ui.queues import Queue
 from scenetext_ui.text import plain, show_error
 
@@ -44,7 +44,10 @@ class Cancelled(BaseException):
 
 @contextmanager
 def turn(doing: str, queue: Queue = PAGE_WORK) -> Iterator[None]:
-    """Wait for a turn at the processor, showing the place in the queue and then `doing`."""
+    """Wait for a turn at the processor, showing the place in the queue and then `doing`.
+
+    Brief work gives no words, as even a spinner that never shows costs a slider several milliseconds.
+    """
     if getattr(_this_thread, "has_turn", False):
         yield
         return
@@ -60,8 +63,11 @@ def turn(doing: str, queue: Queue = PAGE_WORK) -> Iterator[None]:
             st.session_state.get("any")  # using the session lets Streamlit end a run that is out of date
             announce(_waiting(place))
 
+        if doing:
+            link.keep_changes()  # now, as the page may take long
         with queue.turn(wait), naming_out_of_memory("This work"), visit.workspace().at_work():
-            announce(f"{plain(doing)}…")
+            if doing:
+                announce(f"{plain(doing)}…")
             _this_thread.has_turn = True
             try:
                 yield

@@ -116,15 +116,15 @@ def kept_in_address(page: str, pages: Sequence[str]) -> Iterator[None]:
         state["link.outdated"] = set(_values()) - set(address)
         _values().update(address)
     read = state["link.read"] = set()
+    state["link.is_arriving"] = is_arrival
     try:
-        if not is_arrival:
-            _keep_changes()  # now too, as the page may take long
         yield
     finally:
+        state["link.is_arriving"] = False
         if is_return:  # what a reloaded tab lacks, another tab may have set
             state["link.kept"] = {name: it for name, it in state["link.kept"].items() if name in _values()}
         else:
-            _keep_changes()
+            keep_changes()
     _outdated().clear()
     shown = {name: value for name, value in sorted(_values().items()) if name in read}
     if shown not in list(own_addresses):
@@ -136,8 +136,10 @@ def kept_in_address(page: str, pages: Sequence[str]) -> Iterator[None]:
     state["link.was_shown"] = True
 
 
-def _keep_changes() -> None:
+def keep_changes() -> None:
     """Only this tab's changes are written, so that those of another tab stand."""
+    if st.session_state.get("link.is_arriving", True):
+        return
     before, now, workspace = st.session_state["link.kept"], _to_keep(_values()), visit.workspace()
 
     def merged(kept: dict[str, str] | None) -> dict[str, str]:

@@ -56,6 +56,10 @@ class Queue:
                     return
             meanwhile(self.place(ticket))
 
+    def wait_until_empty(self, seconds: float) -> None:
+        with self._moved:
+            self._moved.wait_for(lambda: not self._tickets, seconds)
+
     @contextmanager
     def turn(self, meanwhile: Callable[[int], object]) -> Iterator[None]:
         self.join(ticket := object())

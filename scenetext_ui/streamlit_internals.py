@@ -3,7 +3,11 @@
 This is why requirements.txt bounds its version. The tests in tests/ui fail if any of it moves.
 """
 
+import asyncio
 import threading
+from collections.abc import Iterator
+from concurrent import futures
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,6 +53,28 @@ def is_history_navigation() -> bool:
     """Whether this run comes from the browser's Back or Forward."""
     context = get_script_run_ctx()
     return bool(context and context.is_history_navigation)
+
+
+@contextmanager
+def sent_together() -> Iterator[None]:
+    """Hold the block's elements back until it ends.
+
+    Sent singly, each wakes the server's loop and makes the browser go through the whole page again.
+    """
+    context, held = get_script_run_ctx(), list[Any]()
+    assert context
+    send, context._enqueue = context._enqueue, held.append
+
+    async def send_all() -> None:
+        for message in held:
+            send(message)
+
+    try:
+        yield
+    finally:
+        context._enqueue, loop = send, runtime.get_instance()._get_async_objs().eventloop
+        # Waited for, so that nothing later overtakes them; but not forever, as the server may be stopping.
+        futures.wait([asyncio.run_coroutine_threadsafe(send_all(), loop)], timeout=30)
 
 
 def drop_upload(file_id: str) -> None:

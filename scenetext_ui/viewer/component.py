@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import streamlit as st
+from pydantic import TypeAdapter
 
 from scenetext_core.geometry import Array
 from scenetext_core.images import WORKING_SIDE, Picture, load_picture
 from scenetext_ui.viewer.layers import Layer, Tint
 from scenetext_ui.viewer.stage import StagedComponent
 
+_JSON = TypeAdapter(list)  # it writes NaN and infinity as null
 _VIEWER = StagedComponent("scenetext_viewer", Path(__file__).parent, "viewer.html", "viewer.css", "viewer.js")
 
 
@@ -55,7 +57,9 @@ def viewer(
             if on_click:
                 on_click(click)
 
-    data = {"dim": dim, "marker": marker, "layers": [layer.to_json() for layer in layers]}
+    # As one text, since Streamlit would write thousands of numbers twice over, and ten times as slowly.
+    written = _JSON.dump_json([layer.to_json() for layer in layers]).decode()
+    data = {"dim": dim, "marker": marker, "layers": written}
     _VIEWER.mount(
         picture,
         data,

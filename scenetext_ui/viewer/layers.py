@@ -75,8 +75,5 @@ class Tint:
 
 
 def _column(column: Sequence[Any] | Array) -> list[Any]:
-    """JSON has no NaN or infinity."""
     values = np.asarray(column)
-    if values.dtype.kind == "f":
-        return np.ma.masked_invalid(values.astype(float).round(3)).tolist()
-    return values.tolist()
+    return (values.astype(float).round(3) if values.dtype.kind == "f" else values).tolist()

@@ -67,7 +67,7 @@ class Viewer extends Stage {
 
   update(data, send) {
     super.update(data, send);
-    this.layers = data.layers.map(unpack);
+    this.layers = JSON.parse(data.layers).map(unpack);
     for (const layer of this.layers.filter((layer) => layer.tint)) {
       layer.image = Object.assign(new Image(), { src: layer.tint, onload: () => this.draw() });
     }

@@ -86,7 +86,7 @@ def test_on_a_crowded_server_the_result_comes_first_and_the_same_score_follows(s
     ):
         for each in (visitor, alone):
             each.open("?preset=paper&stage=cascade").upload("picture", "mine.jpg", own_photo(7))
-        assert "score follows" in visitor.poll().text and '"False"' not in visitor.widget("photo").json
+        assert "score follows" in visitor.poll().text and "False" not in visitor.widget("photo").json
         (tmp_path / "go").touch()
         deadline = time.monotonic() + PATIENCE_SECONDS
         while "score follows" in visitor.poll().text:

@@ -34,6 +34,7 @@ def test_a_run_knows_its_session_and_how_it_began():
 
 def test_the_server_still_has_what_ends_a_session():
     used = "is_active_session close_session uploaded_file_mgr media_file_mgr dataframe_source_mgr"
+    assert hasattr(Runtime, "_get_async_objs")
     assert set(used.split()) <= set(dir(Runtime))
     assert {"remove_file", "remove_session_files"} <= set(dir(MemoryUploadedFileManager))
 
