@@ -40,7 +40,7 @@ def main(arguments: list[str]) -> None:
         install("[test]")
         if not any(map(shutil.which, BROWSERS)):
             run("playwright", "install", "chromium")
-        run("pytest", "--numprocesses=2", "--dist=loadfile", *arguments[1:])
+        run("pytest", "--numprocesses=2", "--dist=loadfile", "--no-loadscope-reorder", *arguments[1:])
     elif arguments[:1] == ["check"]:
         install("[test]")
         run("ruff", "check", ".")

@@ -95,6 +95,7 @@ def main():
 
 if __name__ == "__main__":
     os.environ["SCENETEXT_CACHE"] = "off"
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode, as the peers do
     cv2.setNumThreads(1)
     with threadpool_limits(1):
         main()

@@ -45,6 +45,8 @@ def _options(
 
 def main() -> None:
     atexit.register(gc.freeze)  # collecting Numba's objects at exit would take a quarter of a second
+    if sys.argv[1:2] != ["serve"]:
+        gc.set_threshold(30_000)  # or collecting would take a tenth of the start, and find nothing
     warnings.filterwarnings("ignore", module=r"PIL\.")  # about a file's metadata, which does not matter here
     try:
         with naming_out_of_memory("This work"):

@@ -9,6 +9,11 @@ TEST_FONTS = re.compile(r"(Lato-.*|Garuda.*|Loma.*|MTLmr3m|Harmattan-.*|DejaVu(S
 fonts.installed_files()[:] = [path for path in fonts.installed_files() if TEST_FONTS.fullmatch(path.name)]
 
 
+def pytest_collection_modifyitems(items):
+    """The browser's long files go first, so that the workers finish together."""
+    items.sort(key=lambda item: item.path.parent.name != "ui")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
