@@ -20,7 +20,7 @@ from scenetext_core.files import write_whole
 from scenetext_core.localization.neural.method import decide, measure
 from scenetext_core.localization.neural.networks import SHIPPED, FinderNetworks
 from scenetext_core.localization.settings import PRESETS
-from scenetext_training.finder.dense.line_score import fit_line_score
+from scenetext_training.finder.dense.line_score import fit_line_scores, traced_lines
 from scenetext_training.finder.lines.samples import line_sample
 from scenetext_training.finder.lines.train import train_lines
 from scenetext_training.finder.pictures import training_photos, views_of
@@ -53,11 +53,12 @@ def main(data, work):
         job.out.mkdir(exist_ok=True)
         networks = FinderNetworks.in_folder(job.out)
         write_whole(networks.shape.path, SHIPPED.shape.path.read_bytes())
+        write_whole(networks.checker.path, SHIPPED.checker.path.read_bytes())
         train_regions(job, (sample for sample in regions if sample.source != left_out))
         train_lines(job, (sample for sample in lines if sample.source != left_out))
         unseen = [photo for photo in held_back if photo.source != left_out]
         views = views_of(whole, unseen, np.random.default_rng(1), turns=1, scenes=40)
-        fit_line_score(views, networks).write(networks.line_score.path)
+        fit_line_scores(traced_lines(views, networks), networks)
         for name in [left_out] if left_out in SETS else SETS:
             print(f"{name}, trained without {left_out}: F {f_on(name, data, networks):.1f}", flush=True)
 

@@ -99,6 +99,6 @@ def _whole_line(picture: Picture) -> list[Line]:
 
 def _may_have_margins(pixels: Array) -> bool:
     """Whether half of the rows are far plainer than the busiest. Finding the ink takes as long as reading."""
-    small = cv2.resize(pixels, (min(pixels.shape[1], 128), 24))
-    steps = np.sort(cv2.absdiff(small, np.roll(small, 1, axis=1)).sum(axis=(1, 2)))
-    return bool(steps[len(steps) // 2] <= 0.5 * steps[-1]) or len(pixels) > 200
+    small = cv2.resize(pixels, (min(pixels.shape[1], 128) + 1, 24))
+    steps = np.sort(cv2.absdiff(small[:, 1:], small[:, :-1]).sum(axis=(1, 2)))
+    return bool(steps[len(steps) // 2] <= 0.3 * steps[-1]) or len(pixels) > 200

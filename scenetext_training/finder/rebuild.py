@@ -4,12 +4,15 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
+from random import Random
 
 import numpy as np
 
 from scenetext_core.localization.cascade.texture import judges_in
 from scenetext_core.localization.neural.networks import FinderNetworks
-from scenetext_training.finder.dense.line_score import fit_line_score
+from scenetext_training.finder.checker.samples import WORD_SETS, traced_crops
+from scenetext_training.finder.checker.train import train_checker
+from scenetext_training.finder.dense.line_score import fit_line_scores, traced_lines
 from scenetext_training.finder.dense.shape import fit_shape
 from scenetext_training.finder.dense.texture import PLAIN, SCALED, fit_texture
 from scenetext_training.finder.lines.samples import line_sample
@@ -27,10 +30,12 @@ from scenetext_training.finder.presets import (
 from scenetext_training.finder.regions.samples import region_sample
 from scenetext_training.finder.regions.train import train_regions
 from scenetext_training.finder.sets import ALL_SETS
-from scenetext_training.finder.sets import NEEDED_FOLDERS as NEEDED_FOLDERS
+from scenetext_training.finder.sets import NEEDED_FOLDERS as PHOTO_FOLDERS
 from scenetext_training.finder.views import PHOTO_SIDE, neural_views, scoring_views
 from scenetext_training.job import Job
+from scenetext_training.reader.real import word_crops
 
+NEEDED_FOLDERS = (*PHOTO_FOLDERS, *(f"crops/{name}" for name in WORD_SETS))
 PAPER_SETS = ("icdar2013", "td500")
 TEXTURE_SHIFTS = (-3.5, -3, -2.5, -2, -1.5)
 log = logging.getLogger(__name__)
@@ -44,7 +49,7 @@ def rebuild(job: Job) -> None:
         training_photos(job.data, is_held, ALL_SETS, PHOTO_SIDE) for is_held in (False, True)
     )
     rebuild_neural(job, photos, held_back)
-    job.remove_checkpoints("regions", "lines")
+    job.remove_checkpoints("regions", "lines", "checker")
 
 
 def rebuild_paper(job: Job, photos: Sequence[Example], held_back: Sequence[Example]) -> None:
@@ -95,8 +100,13 @@ def rebuild_neural(job: Job, photos: Sequence[Example], held_back: Sequence[Exam
         job, (line_sample(view, networks, rng) for view in neural_views(photos, job.fraction * 2 / 3, rng))
     )
 
+    log.info("Training the checker")
+    random, views = Random(0), neural_views(photos, job.fraction * 2 / 3, rng)
+    traced = [crop for view in views for crop in traced_crops(view, networks, random)]
+    train_checker(job, [*word_crops(job.data, WORD_SETS), *traced], networks.checker.path)
+
     log.info("Fitting the line score and its threshold")
-    fit_line_score(scoring_views(job, held_back, rng), networks).write(networks.line_score.path)
+    fit_line_scores(traced_lines(scoring_views(job, held_back, rng), networks), networks)
     write_preset(
         job, "tuned", tuned_scorer(list(views_of(job, held_back, rng, turns=2)), networks), TUNED_CHOICES
     )

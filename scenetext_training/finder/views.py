@@ -49,6 +49,7 @@ def scoring_views(job: Job, photos: Sequence[Example], rng: np.random.Generator)
     """Whole pictures, for the line score. The finder chooses its own looks at these."""
     yield from views_of(job, photos, rng, turns=2, scenes=100)
     yield from close_ups(photos, job.scaled(200, least=4), rng)
+    yield from lone_characters(job.scaled(400), rng)
     yield from documents(job.scaled(40), rng)
 
 

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 from scenetext_core.files import write_whole
 from scenetext_core.geometry import Array
-from scenetext_core.reading.ctc.strips import HEIGHT
+from scenetext_core.recognition.line_strips import HEIGHT
 from scenetext_training.export import export
 from scenetext_training.reader.network import OUTPUTS, ReaderNetwork
 

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from scenetext_core.geometry import Array
-from scenetext_core.reading.ctc.strips import HEIGHT, STEP, strip_width
+from scenetext_core.recognition.line_strips import HEIGHT, STEP, strip_width
 from scenetext_training.characters.augmentation import captured, painted
 from scenetext_training.reader import wear
 from scenetext_training.reader.poses import Pose, random_pose

@@ -1,17 +1,28 @@
 """What the reader is trained to lessen."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from scenetext_core.reading.ctc.symbols import BASES, BLANK, READABLE, SIGNS, Symbol
 from scenetext_training.loop import Losses
 from scenetext_training.reader.samples import Sample
 
+STRIPS_A_STEP = 85  # about: a batch of narrow strips holds more
 _UNSAID = torch.tensor([BLANK, *map(BASES.index, " " + SIGNS)])
+
+
+def losses(network: nn.Module, stream: Iterator[list[Sample]]) -> Iterator[Losses]:
+    """A step takes two batches, since strips of one width are much alike."""
+    while True:
+        with torch.autocast("cpu", torch.bfloat16):
+            answers = [(batch, network(_stacked(batch))) for batch in islice(stream, 2)]
+        first, second = (batch_losses(batch, *outputs) for batch, outputs in answers)
+        yield {name: (first[name] + second[name]) / STRIPS_A_STEP for name in first}
 
 
 def batch_losses(
@@ -75,3 +86,7 @@ def band_loss(found: Tensor, truths: Tensor) -> Tensor:
     missed = functional.binary_cross_entropy_with_logits(found[..., 0], is_inside, reduction="none")
     error = functional.smooth_l1_loss(found[..., 1:], truths[..., 1:], beta=0.03, reduction="none")
     return (missed + 6 * is_inside * (error @ torch.tensor([2.0, 1.0, 1.0]))).mean(dim=1).sum()
+
+
+def _stacked(batch: Sequence[Sample]) -> torch.Tensor:
+    return torch.from_numpy(np.stack([sample.pixels for sample in batch]))[:, None]

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from scenetext_core.reading.ctc.strips import HEIGHT
 from scenetext_core.reading.ctc.symbols import BASES, LOOKS, MARKS, TONES
+from scenetext_core.recognition.line_strips import HEIGHT
 from scenetext_training.layers import Residual, normalized, two_layers
 
 OUTPUTS = {"bases": len(BASES), "marks": len(MARKS), "tones": len(TONES), "looks": len(LOOKS), "band": 4}
@@ -43,9 +43,12 @@ class ReaderNetwork(nn.Module):
                 layer.momentum = 0.01  # batches differ by their width, so the statistics must span many
 
     def forward(self, strips: Tensor) -> tuple[Tensor, ...]:
-        logits = self.answers(_as_columns(self.context(self.letters(strips)))).float()
-        *parts, band = logits.split(list(OUTPUTS.values()), dim=2)
-        return *(part.log_softmax(dim=2) for part in parts), band
+        return in_parts(self.answers(_as_columns(self.context(self.letters(strips)))))
+
+
+def in_parts(logits: Tensor) -> tuple[Tensor, ...]:
+    *parts, band = logits.float().split(list(OUTPUTS.values()), dim=2)
+    return *(part.log_softmax(dim=2) for part in parts), band
 
 
 class _Attention(nn.Module):

@@ -14,9 +14,9 @@ from scenetext_core.datasets.crops import read_crop_set
 from scenetext_core.files import write_whole
 from scenetext_core.geometry import Array, box_around, outline_size, straighten
 from scenetext_core.reading.ctc.network import transcribe
-from scenetext_core.reading.ctc.strips import HEIGHT, strip_width
 from scenetext_core.reading.ctc.symbols import spell
 from scenetext_core.recognition.crops import resized, to_gray
+from scenetext_core.recognition.line_strips import HEIGHT, strip_width
 from scenetext_training.characters.sources import Sources, full_pixels
 
 WORD_SETS = ("words-cased", "words-totaltext", "words-icdar2015", "words-vintext")
@@ -67,13 +67,17 @@ def sign_words(crops: Sequence[RealCrop]) -> list[str]:
     return [text.lower() for text in texts if text.isascii() and text.isalpha()]
 
 
-def _decoded(data: Path) -> Iterator[RealCrop]:
-    for name in WORD_SETS:
+def word_crops(data: Path, sets: Sequence[str]) -> Iterator[RealCrop]:
+    for name in sets:
         folder = data / "crops" / name / "train"
         for crop in read_crop_set(folder if folder.is_dir() else folder.with_suffix(".zip")).crops:
             pixels = cv2.imdecode(np.frombuffer(crop.file.read(), np.uint8), cv2.IMREAD_COLOR_RGB)
             if pixels is not None and _is_level(gray := _upright(to_gray(pixels), crop.label), crop.label):
                 yield RealCrop(name, _reduced(gray), crop.label)
+
+
+def _decoded(data: Path) -> Iterator[RealCrop]:
+    yield from word_crops(data, WORD_SETS)
     sources = Sources(data)
     yield from (RealCrop("characters", _reduced(crop), label) for crop, label in sources.latin_crops)
     yield from _photographed_words(sources)

@@ -11,8 +11,8 @@ import numpy as np
 
 from scenetext_core.datasets.rendering.lettering import JOINED_SCRIPTS, letter
 from scenetext_core.geometry import Array
-from scenetext_core.reading.ctc.strips import network_input
 from scenetext_core.reading.ctc.symbols import NO_TEXT, OTHER_SCRIPT, READABLE, UPSIDE_DOWN, Symbol, spell
+from scenetext_core.recognition.line_strips import network_input
 from scenetext_training.characters.augmentation import patch_of
 from scenetext_training.reader.fonts import pick_font, shows_small_letters
 from scenetext_training.reader.framing import EM, framed_crop, framed_lettering
@@ -53,10 +53,13 @@ class Sample(NamedTuple):
 
 
 def batches(crops: Sequence[RealCrop], web_fonts: Path, random: Random) -> Iterator[list[Sample]]:
+    return by_width((_at_times_turned(it, random) for it in _strips(crops, web_fonts, random)), random)
+
+
+def by_width(samples: Iterator[Sample], random: Random) -> Iterator[list[Sample]]:
+    """In batches, and as a network takes them."""
     waiting = defaultdict[int, list[Sample]](list)
-    for sample in _strips(crops, web_fonts, random):
-        if random.random() < _UPSIDE_DOWN_SHARE and _has_a_top(sample):
-            sample = Sample(np.ascontiguousarray(sample.pixels[::-1, ::-1]), None, UPSIDE_DOWN)
+    for sample in samples:
         # Reading takes a strip's border for its ground, which is at times wrong.
         pixels = network_input(sample.pixels) * (-1 if random.random() < 0.05 else 1)
         width = pixels.shape[1]
@@ -105,6 +108,12 @@ def _framed(flat: Sample, kept: Sequence[Sample], kind: str, grounds: list[Array
     is_print = random.random() < (0.85 if kind in ("receipt", "prose") else 0.08)
     gray, band = framed_lettering(flat.pixels, len(flat.symbols or ()), others, grounds, random, is_print)
     return Sample(gray, flat.symbols, flat.look, band)
+
+
+def _at_times_turned(sample: Sample, random: Random) -> Sample:
+    if random.random() < _UPSIDE_DOWN_SHARE and _has_a_top(sample):
+        return Sample(np.ascontiguousarray(sample.pixels[::-1, ::-1]), None, UPSIDE_DOWN)
+    return sample
 
 
 def _has_a_top(sample: Sample) -> bool:

@@ -2,12 +2,11 @@
 
 import json
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import count, islice
 from pathlib import Path
 from random import Random
 
-import numpy as np
 import torch
 from torch import nn
 
@@ -20,17 +19,16 @@ from scenetext_training.loop import Losses, Schedule, train
 from scenetext_training.reader import files
 from scenetext_training.reader.calibration import calibration
 from scenetext_training.reader.lexicon import write_lexicon
-from scenetext_training.reader.losses import batch_losses
+from scenetext_training.reader.losses import losses
 from scenetext_training.reader.network import ReaderNetwork
 from scenetext_training.reader.real import PHOTO_SETS, WORD_SETS, RealCrops, real_crops
-from scenetext_training.reader.samples import Sample, batches
+from scenetext_training.reader.samples import batches
 
 NEEDED_FOLDERS = (
     *(f"crops/{it}" for it in (*WORD_SETS, *LATIN_SETS)),
     *(f"scenes/{it}/train" for it in PHOTO_SETS),
 )
 STEPS = 100_000
-STRIPS_A_STEP = 85  # about: a batch of narrow strips holds more
 _SETTLING = 0.05  # the last share of the steps
 log = logging.getLogger(__name__)
 
@@ -58,15 +56,6 @@ def rebuild(job: Job) -> None:
     pool.unlink()
 
 
-def losses(network: ReaderNetwork, stream: Iterator[list[Sample]]) -> Iterator[Losses]:
-    """A step takes two batches, since strips of one width are much alike."""
-    while True:
-        with torch.autocast("cpu", torch.bfloat16):
-            answers = [(batch, network(_stacked(batch))) for batch in islice(stream, 2)]
-        first, second = (batch_losses(batch, *outputs) for batch, outputs in answers)
-        yield {name: (first[name] + second[name]) / STRIPS_A_STEP for name in first}
-
-
 def write_reader(network: ReaderNetwork, folder: Path, steps: int, crops: RealCrops, web_fonts: Path) -> None:
     """Beside its lexicon, which must be in `folder` already."""
     examples = islice(batches(crops.training, web_fonts, Random(0)), 8)
@@ -83,7 +72,3 @@ def _settle(network: ReaderNetwork) -> None:
     for layer in network.modules():
         if isinstance(layer, nn.BatchNorm2d):
             layer.eval()
-
-
-def _stacked(batch: Sequence[Sample]) -> torch.Tensor:
-    return torch.from_numpy(np.stack([sample.pixels for sample in batch]))[:, None]

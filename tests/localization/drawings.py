@@ -27,7 +27,7 @@ def planes_of(pixels):
 
 def dark_regions(pixels):
     """From left to right."""
-    regions = find_regions(planes_of(pixels), 4, 0.6, 3, use_color=False)
+    regions = find_regions(planes_of(pixels), 4, 0.6, 3, colors=())
     regions = regions[~regions.is_light]
     return regions[np.argsort(regions.box[:, 0], kind="stable")]
 

@@ -20,6 +20,10 @@ PICTURES = {  # the size, and each line's corner and em
     "tall screenshot": ((600, 12000), [(40, 60 + 400 * row, 20) for row in range(30)]),
     "panorama": ((9000, 700), [(100 + 1100 * k, 100 + 60 * k, 18) for k in range(8)]),
     "page": ((1700, 2400), [(100 + 800 * (k % 2), 1000 + 24 * (k // 2), 18) for k in range(24)]),
+    "footnote": (
+        (2000, 2560),
+        [(100 + 900 * (k % 2), 90 + 70 * (k // 2), 54) for k in range(50)] + [(100, 2400, 20)],
+    ),
     "large and small": ((4000, 3000), [(300, 400, 240), (2900, 2500, 24), (200, 2000, 30)]),
 }
 
@@ -54,6 +58,12 @@ def test_only_the_small_text_is_looked_at_closely():
     first, *others = found("large and small").measurement.looks
     assert 0 < sum(look.planes.gray.size for look in others) < first.planes.gray.size / 2
     assert len(localize(np.full((3000, 4000), 200, np.uint8)).measurement.looks) == 1
+
+
+def test_legible_print_gets_no_closer_look_but_the_small_print_below_it_does():
+    result = found("footnote")
+    first, *others = result.measurement.looks
+    assert others and min(look.box[1] for look in others) > 0.75 * first.box[3]
 
 
 def test_lines_across_the_seams_of_a_large_window_stay_whole(monkeypatch):

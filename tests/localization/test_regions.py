@@ -11,6 +11,7 @@ from scenetext_core.datasets.samples import samples
 from scenetext_core.images import load_picture
 from scenetext_core.localization.cascade import texture
 from scenetext_core.localization.regions import shapes
+from scenetext_core.localization.regions.planes import COLORS
 from scenetext_core.localization.regions.regions import find_regions
 from tests.localization.drawings import blank, cloudy, dark_regions, planes_of, with_blocks
 
@@ -48,7 +49,7 @@ def test_signature_power_of_a_square_of_eight_pixels():
 @pytest.mark.parametrize("seed", range(4))
 def test_regions_are_extremal_and_measured_as_other_libraries_do(seed):
     planes = planes_of(cloudy(seed))
-    regions = find_regions(planes, 4, 0.6, 1, use_color=False)
+    regions = find_regions(planes, 4, 0.6, 1, colors=())
     assert len(regions) > 10
     for k in range(len(regions)):
         gray = 255 - planes.gray if regions.is_light[k] else planes.gray
@@ -69,7 +70,7 @@ def test_regions_are_extremal_and_measured_as_other_libraries_do(seed):
 
 def test_nearly_every_mser_of_opencv_has_one_of_ours_near_it():
     planes = planes_of(load_picture(samples()[0].path).pixels(512))
-    ours = find_regions(planes, 4, 0.6, 0, use_color=False).box
+    ours = find_regions(planes, 4, 0.6, 0, colors=()).box
     left, top, width, height = cv2.MSER_create(4, 40, 5000, 0.25, 0).detectRegions(planes.gray)[1].T
     theirs = np.column_stack([left, top, left + width, top + height])[:, None]
     shared = (
@@ -93,9 +94,16 @@ def test_a_region_may_touch_the_frame():
 def test_color_planes_find_what_gray_cannot_and_do_not_repeat_it():
     pixels = with_blocks([(20, 20, 20, 40, (200, 30, 30)), (100, 20, 20, 40, (0, 0, 60))])
     pixels[(pixels == 230).all(axis=2)] = (0, 138, 0)
-    for use_color, lefts in ((False, [100]), (True, [20, 100])):
-        regions = find_regions(planes_of(pixels), 4, 0.6, 3, use_color)
+    for colors, lefts in (((), [100]), (COLORS, [20, 100])):
+        regions = find_regions(planes_of(pixels), 4, 0.6, 3, colors)
         assert sorted(regions.box[regions.area < 1000, 0]) == lefts
+
+
+def test_only_a_color_plane_with_edges_that_gray_hides_is_telling():
+    pixels = with_blocks([(20, 20, 60, 60, (200, 30, 30))])
+    assert planes_of(pixels).telling_colors() == []
+    pixels[(pixels == 230).all(axis=2)] = (0, 138, 0)
+    assert planes_of(pixels).telling_colors() == [1]
 
 
 def test_haralick_features_match_scikit_image():

@@ -14,9 +14,9 @@ from scenetext_core.networks import MODELS, Network
 from scenetext_core.reading.ctc.lexicon import LEXICON_FILE
 from scenetext_core.reading.ctc.lines import LineReader
 from scenetext_core.reading.ctc.network import READER, READER_FILE
-from scenetext_core.reading.ctc.strips import network_input
 from scenetext_core.reading.ctc.symbols import BASES, FOREIGN_LETTER, READABLE, Symbol, spell
 from scenetext_core.reading.pipeline import read
+from scenetext_core.recognition.line_strips import network_input
 from scenetext_training.characters.sources import LATIN_SETS
 from scenetext_training.job import Job
 from scenetext_training.reader.poses import random_pose

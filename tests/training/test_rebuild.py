@@ -59,6 +59,8 @@ def data(tmp_path_factory):
         write_crops(folder / "crops" / name / "val", characters[:3], script)
         if name != "thai-plates":
             write_crops(folder / "crops" / name / "train", characters * 2, script)
+    for name in ("cased", "totaltext", "vintext"):
+        write_crops(folder / f"crops/words-{name}/train", ["OPEN", "daily"], "latin")
     return folder
 
 
@@ -114,7 +116,7 @@ def test_the_finders_are_rebuilt(data, sign, tmp_path):
     from scenetext_training.finder.rebuild import rebuild
 
     rebuild(Job(data, tmp_path, FRACTION))
-    assert len(written(tmp_path)) == 10
+    assert len(written(tmp_path)) == 12
 
     paper, refitted, tuned = (
         settings_from_json((tmp_path / f"{it}.json").read_bytes()) for it in ("paper", "refitted", "tuned")

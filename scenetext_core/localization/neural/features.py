@@ -64,7 +64,9 @@ def shape_features(regions: Regions) -> Array:
 def neighbor_features(regions: Regions) -> tuple[Array, Array]:
     """Each region's neighbors (itself in the unused places), and the features of each such pair."""
     traits = _traits(regions)
-    neighbors = _neighbors(traits)
+    by_top = np.argsort(regions.box[:, 1], kind="stable")
+    neighbors = np.empty((len(regions), NEIGHBORS), np.int64)
+    neighbors[by_top] = by_top[_neighbors(traits[by_top], np.maximum.accumulate(regions.box[by_top, 3]))]
     return neighbors, _pair_features(traits, neighbors)
 
 
@@ -121,24 +123,30 @@ def _unlikeness(traits: Array) -> Array:
 
 
 @fast_kernel
-def _neighbors(traits: Array) -> Array:
-    """The best match in each of eight directions, to bridge wide spacing, then the best of the rest."""
+def _neighbors(traits: Array, lowest: Array) -> Array:
+    """The best match in each of eight directions, to bridge wide spacing, then the best of the rest.
+
+    Rows are sorted by top edge, and `lowest` is the lowest bottom edge up to each.
+    """
     neighbors = np.empty((len(traits), NEIGHBORS), np.int64)
     costs, gaps, boxes = np.empty(NEIGHBORS), np.empty(len(traits), np.float32), traits[:, :4].T.copy()
+    near = np.empty(len(traits) + 1, np.uint32)
     for i in range(len(traits)):
-        a, chosen = traits[i], neighbors[i]
+        a, chosen, reach = traits[i], neighbors[i], REACH * traits[i, _SIZE]
         chosen.fill(i)
         costs.fill(12.0)
-        for j in range(len(traits)):
+        first, stop = np.searchsorted(lowest, a[1] - reach), np.searchsorted(boxes[1], a[3] + reach, "right")
+        band, count = range(np.uint64(first), np.uint64(stop)), 0
+        for j in band:
             gaps[j] = max(a[0] - boxes[2, j], boxes[0, j] - a[2], a[1] - boxes[3, j], boxes[1, j] - a[3])
-        reach = REACH * a[_SIZE]
-        for j in range(len(traits)):
-            if gaps[j] > reach or i == j:
-                continue
+        for j in band:
+            near[count] = j
+            count += (gaps[j] <= reach) & (i != j)
+        for j in near[:count]:
             b, gap = traits[j], gaps[j]
             dx, dy = (b[0] + b[2] - a[0] - a[2]) / 2, (b[1] + b[3] - a[1] - a[3]) / 2
             cost = (max(gap, 0) + 0.25 * math.sqrt(dx * dx + dy * dy)) / a[_SIZE] + _difference(a, b) / 2
-            other = j
+            other = np.int64(j)
             if gap > -0.25 * min(a[_SIZE], b[_SIZE]):
                 sector = (
                     0 if abs(dy) < 0.414 * abs(dx) else 1 if abs(dx) < 0.414 * abs(dy) else 2 + (dx * dy > 0)
@@ -146,6 +154,8 @@ def _neighbors(traits: Array) -> Array:
                 sector += 4 * ((dy if sector else dx) > 0)
                 if cost < costs[sector]:
                     cost, costs[sector], other, chosen[sector] = costs[sector], cost, chosen[sector], other
+            if cost >= costs[-1]:
+                continue
             for place in range(SECTORS, NEIGHBORS):
                 if cost < costs[place]:
                     cost, costs[place], other, chosen[place] = costs[place], cost, chosen[place], other

@@ -1,4 +1,4 @@
-"""The neural finder's five networks."""
+"""The neural finder's networks."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +15,8 @@ class FinderNetworks:
     regions: Network  # scores the likelier regions among their neighbors, and their links
     lines: Network  # traces a straightened line
     line_score: DenseNetwork
+    checker: Network  # looks at a doubtful line again
+    second_opinion: DenseNetwork  # weighs that look against the line's first score
 
     @classmethod
     def in_folder(cls, folder: Path) -> Self:
@@ -24,6 +26,8 @@ class FinderNetworks:
             Network(folder / "regions.onnx"),
             Network(folder / "lines.onnx"),
             DenseNetwork(folder / "line-score.onnx"),
+            Network(folder / "checker.onnx"),
+            DenseNetwork(folder / "second-opinion.onnx"),
         )
 
 

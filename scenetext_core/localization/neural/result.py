@@ -28,7 +28,8 @@ class Tracing:
     """The stages before the line score is tested. A group too unlikely to trace has no features."""
 
     linking: Linking
-    line_features: dict[int, Array]  # by group: what its line score was worked out from
+    line_features: dict[int, Array]  # by group: what its first score was worked out from
+    first_scores: Array  # the line scores, before a second opinion on the doubtful ones
     outlines: dict[int, Outline]
     attributes: GroupAttributes
 

@@ -78,8 +78,9 @@ def _line_score_stage(result: "NeuralLocalization") -> Stage:
         return cascade_stage(result, result.cascade, "Line score and Table I", is_traced)
     is_kept = result.is_text[traced]
     summary = (
-        f"A last, small network gives each traced line its probability of being text. {is_kept.sum():,} of "
-        f"{len(traced):,} reach {result.settings.strong_line_score:g}."
+        "A small network gives each traced line its probability of being text, and another looks for letters "
+        f"in the doubtful ones. {is_kept.sum():,} of {len(traced):,} reach "
+        f"{result.settings.strong_line_score:g}."
     )
     kinds: dict[str, tuple[Role, Array]] = {"Too low": ("rejected", ~is_kept), "Text": ("kept", is_kept)}
     return Stage(

@@ -11,6 +11,7 @@ from scenetext_core.localization.cascade import figures, links, verdicts
 from scenetext_core.localization.neural.features import SHAPE_NAMES, shape_features
 from scenetext_core.localization.neural.line_score import LINE_NAMES
 from scenetext_core.localization.neural.scores import LEAST_OWN_SCORE, LEAST_SCORE, LEAST_SHAPE_SCORE
+from scenetext_core.localization.neural.second_opinion import is_doubtful
 from scenetext_core.localization.regions.groups import partners, row_of
 from scenetext_core.localization.regions.story import Narrator
 from scenetext_core.localization.result import holds
@@ -80,10 +81,14 @@ class NeuralNarrator(Narrator["NeuralLocalization"]):
         score = float(result.confidences(np.array([group]))[0])
         failed = obstacles_among(settings, {"strong_line_score": score})
         network, features = result.measurement.networks.line_score, result.tracing.line_features[group]
-        most = network.weightiest(features, LINE_NAMES, against=bool(failed))
+        first = result.tracing.first_scores[group]
+        is_low = not settings.passes("strong_line_score", first)
+        most = network.weightiest(features, LINE_NAMES, against=is_low)
         sentence = (
-            f"The line scores {score:.2f}. What weighs most {'against' if failed else 'for'} it is {most}."
+            f"The line scores {first:.2f}. What weighs most {'against' if is_low else 'for'} it is {most}."
         )
+        if is_doubtful(first):
+            sentence += f" A second network, which looks for letters in it, makes that {score:.2f}."
         steps = (
             Step(
                 "Tracing",

@@ -48,10 +48,9 @@ class Tracer:
 
     def _holds_letter(self, window: Window) -> Array:
         arc, along = window.arc, window.columns
-        is_on_path = np.abs(arc.to_local(self._centers).imag) < 0.3 * arc.height
-        spans = arc.to_local(
-            self._corners[is_on_path & (np.abs(np.log(self._heights / arc.height)) < 0.35)]
-        ).real
+        on_path = np.flatnonzero(np.abs(arc.to_local(self._centers).imag) < 0.3 * arc.height)
+        is_alike = np.abs(np.log(self._heights[on_path] / arc.height)) < 0.35
+        spans = arc.to_local(self._corners[on_path[is_alike]]).real
         starts, ends = spans.min(axis=1, keepdims=True), spans.max(axis=1, keepdims=True)
         is_whole = np.abs(arc.curvature) * (ends - starts) < np.pi  # not across the seam of a circle
         return ((starts < along) & (along < ends) & is_whole).any(axis=0).astype(float)

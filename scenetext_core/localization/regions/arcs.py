@@ -31,7 +31,7 @@ class Arc:
         return self.origin + 1j * self.tangent * (radius + turned)
 
     def to_local(self, points: Array) -> Array:
-        level = (points - self.origin) / self.tangent
+        level = (points - self.origin) * self.tangent.conjugate()
         if not self.curvature:
             return level
         from_center = 1 + 1j * self.curvature * level

@@ -1,6 +1,6 @@
 """A picture's regions, measured once, and what is worked out from them when first needed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self, TypeVar
@@ -13,7 +13,7 @@ from scenetext_core.geometry import Array
 from scenetext_core.images import Picture
 from scenetext_core.localization.method import Measurement
 from scenetext_core.localization.regions.looks import Look
-from scenetext_core.localization.regions.planes import Planes, working_pixels
+from scenetext_core.localization.regions.planes import COLORS, Planes, working_pixels
 from scenetext_core.localization.regions.regions import Regions, find_regions
 from scenetext_core.localization.regions.settings import RegionSettings
 
@@ -98,6 +98,6 @@ def measure_regions(picture: Picture, settings: RegionSettings) -> RegionMeasure
     return RegionMeasurement(picture, key, (Look(planes, Regions(**arrays)),))
 
 
-def regions_in(planes: Planes, settings: RegionSettings, with_color: bool = True) -> Regions:
-    use_color = with_color and settings.color_planes == "on"
-    return find_regions(planes, settings.mser_delta, settings.mser_variation, FAINTEST_EDGE, use_color)
+def regions_in(planes: Planes, settings: RegionSettings, colors: Sequence[int] = COLORS) -> Regions:
+    colors = colors if settings.color_planes == "on" else ()
+    return find_regions(planes, settings.mser_delta, settings.mser_variation, FAINTEST_EDGE, colors)

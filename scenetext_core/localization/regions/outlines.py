@@ -33,9 +33,13 @@ class Outline:
             _padded(_part(self.polygon, *word), margin, before, after)
             for word, before, after in zip(self.words, room[:-1], room[1:], strict=True)
         ]
-        line = _padded(self.polygon, margin, room[0], room[-1])
-        polygon, *words = (_inside(polygon * scale, size) for polygon in (line, *words))
+        polygon, *words = (_inside(polygon * scale, size) for polygon in (self.padded(margin), *words))
         return Line(polygon, tuple(map(Word, words)), confidence=confidence)
+
+    def padded(self, margin: float) -> Array:
+        """The whole line, with `margin` heights all round."""
+        room = margin * outline_size(self.polygon)[1]
+        return _padded(self.polygon, margin, room, room)
 
 
 def group_boxes(regions: Regions, groups: Groups) -> Array:

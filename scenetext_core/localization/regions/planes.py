@@ -11,8 +11,10 @@ from scenetext_core.geometry import Array
 from scenetext_core.images import Picture
 
 PLANE_NAMES = ("gray", "red-green", "blue-yellow")
+COLORS = (1, 2)
 SMALL_SIDE = 640  # smaller pictures are enlarged toward this, so that thin strokes hold together
 MAX_ENLARGEMENT = 3
+_CLEARER, _LEAST_HIDDEN = 16, 80  # levels by which an edge beats that in gray, and pixels of such edges
 _COLOR_PLANES = np.array([[0.75, -0.75, 0, 128], [-0.375, -0.375, 0.75, 128]])
 
 
@@ -41,6 +43,15 @@ class Planes:
     @cached_property
     def colors(self) -> tuple[Array, ...]:
         return tuple(cv2.split(cv2.transform(self.half, _COLOR_PLANES)))
+
+    def telling_colors(self) -> list[int]:
+        """The color planes that show edges which the gray one hides."""
+        gray, *colors = (
+            cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+            for plane in (cv2.cvtColor(self.half, cv2.COLOR_RGB2GRAY), *self.colors)
+        )
+        hidden = (np.count_nonzero(cv2.subtract(edges, gray) > _CLEARER) for edges in colors)
+        return [plane for plane, count in zip(COLORS, hidden, strict=True) if count >= _LEAST_HIDDEN]
 
     def __getitem__(self, plane: int) -> Array:
         return self.colors[plane - 1] if plane else self.gray

@@ -10,7 +10,7 @@ import numpy as np
 
 from scenetext_core.geometry import Array
 from scenetext_core.localization.regions import mser, shapes
-from scenetext_core.localization.regions.planes import PLANE_NAMES, Planes
+from scenetext_core.localization.regions.planes import Planes
 
 MAX_REGIONS = 12_000  # a plane and polarity; a full page of small print has about 4,000
 
@@ -86,11 +86,11 @@ class Regions:
 
 
 def find_regions(
-    planes: Planes, delta: int, max_variation: float, min_contrast: float, use_color: bool
+    planes: Planes, delta: int, max_variation: float, min_contrast: float, colors: Sequence[int]
 ) -> Regions:
-    """The MSERs of both polarities. A color plane adds only what the gray one lacks."""
+    """The MSERs of both polarities. The color planes `colors` add only what the gray one lacks."""
     found = []
-    for plane in range(len(PLANE_NAMES) if use_color and min(planes.gray.shape) > 1 else 1):
+    for plane in (0, *colors) if min(planes.gray.shape) > 1 else (0,):
         for is_light in (False, True):
             values = ~planes[plane] if is_light else planes[plane]
             stable = mser.stable_regions(values, delta, max_variation, min_contrast)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from scenetext_core.geometry import Array, edges_at, outline_from_edges
-from scenetext_core.reading.ctc.strips import HEIGHT, STEP
 from scenetext_core.reading.outlines import run_of
+from scenetext_core.recognition.line_strips import HEIGHT, STEP
 
 _ALONG = np.linspace(-1, 1, 7)
 _SIDES = 0.1  # the margin above and below the lettering, in its heights

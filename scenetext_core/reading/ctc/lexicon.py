@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
 from scenetext_core.compiled import kernel
 from scenetext_core.geometry import Array
@@ -68,11 +69,12 @@ def advance(lexicon: Lexicon, state: Array, code: int, after: Array) -> float:
     needs_space = last != _END and min(last, now) < _FIRST_THAI
     fresh = state[_FINISHED] * (_RUN_TOGETHER if needs_space else 1)
 
+    first, codes = lexicon.first, lexicon.code
     total = finished = 0.0
     slot = _OPEN
     for at in range(_OPEN, STATE_SIZE + 1, 2):  # the words that are open, and then one that starts here
         node, chance = (int(state[at]), state[at + 1]) if at < STATE_SIZE else (0, fresh * (1 - _UNLISTED))
-        child = _child(lexicon, node, code) if chance > 0 and slot < STATE_SIZE else 0
+        child = _child(first, codes, node, code) if chance > 0 and slot < STATE_SIZE else 0
         if child:
             after[slot], after[slot + 1] = child, chance
             total += chance * chance_of[lexicon.through[child]]
@@ -95,13 +97,13 @@ def chance_of_stopping(state: Array) -> float:
     return state[_FINISHED]
 
 
-@kernel
-def _child(lexicon: Lexicon, node: int, code: int) -> int:
+@njit(inline="always")
+def _child(first: Array, codes: Array, node: int, code: int) -> int:
     """0 if there is none."""
-    low, high = lexicon.first[node], lexicon.first[node + 1]
+    low, high = first[node], first[node + 1]
     while low < high:
         middle = (low + high) // 2
-        if lexicon.code[middle] == code:
+        if codes[middle] == code:
             return middle
-        low, high = (middle + 1, high) if lexicon.code[middle] < code else (low, middle)
+        low, high = (middle + 1, high) if codes[middle] < code else (low, middle)
     return 0

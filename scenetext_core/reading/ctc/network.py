@@ -9,8 +9,8 @@ from scenetext_core.geometry import Array
 from scenetext_core.networks import MODELS, Network
 from scenetext_core.reading.ctc.decoding import Guess, peaks
 from scenetext_core.reading.ctc.lattice import Lattice, lattice_of
-from scenetext_core.reading.ctc.strips import network_input
 from scenetext_core.reading.ctc.symbols import BASES
+from scenetext_core.recognition.line_strips import network_input
 
 READER_FILE = "line-reader.onnx"
 READER = Network(MODELS / READER_FILE)

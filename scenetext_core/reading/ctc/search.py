@@ -8,7 +8,7 @@ from scenetext_core.reading.ctc.lexicon import START, STATE_SIZE, Lexicon, advan
 
 _BEAM = 16
 LEAST_CHANCE = 3e-4  # a symbol that the network thinks less likely is never chosen, however well it would fit
-_MOST_BEHIND = 12.0  # nats behind the best spelling so far
+_MOST_BEHIND = 10.0  # nats behind the best spelling so far
 
 
 @kernel
@@ -39,6 +39,7 @@ def search(
         new_closed, new_running = np.zeros((2, size))
         nodes[:held], new_closed[:held] = beam, (closed + running) * blanks[column]
         for at, node in enumerate(beam):
+            least = np.exp(prior[beam[0]] - prior[node] - _MOST_BEHIND)  # spares asking the lexicon
             for rival in range(codes.shape[1]):
                 symbol, chance = codes[column, rival], chances[column, rival]
                 if chance < LEAST_CHANCE:
@@ -57,7 +58,7 @@ def search(
                     if reaching > closed[place] + running[place]:
                         parent[beam[place]], peak[beam[place]], strength[beam[place]] = node, column, chance
                     new_running[place] += reaching
-                elif reaching > 1e-7:
+                elif reaching > least:
                     prior[count] = prior[node] + bonus
                     prior[count] += weight * np.log(advance(lexicon, state[node], symbol, state[count]))
                     parent[count], code[count], name[count] = node, symbol, longer

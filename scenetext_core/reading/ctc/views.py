@@ -10,10 +10,10 @@ from scenetext_core.elements import Line
 from scenetext_core.geometry import Array, outline_size, straighten
 from scenetext_core.networks import Network
 from scenetext_core.reading.ctc.network import Transcript, transcribe
-from scenetext_core.reading.ctc.strips import HEIGHT, strip_width
 from scenetext_core.reading.ctc.symbols import READABLE
 from scenetext_core.reading.outlines import run_of, widened
 from scenetext_core.recognition.crops import dark_on_light, to_gray
+from scenetext_core.recognition.line_strips import HEIGHT, strip_width
 
 _LEAST_THICKNESS = 4  # pixels
 _MOST_WIDTH = 8000  # of a strip, which holds a line 280 times as long as it is tall

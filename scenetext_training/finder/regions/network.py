@@ -1,9 +1,11 @@
 """The layers of the patch network and the region network, which are trained as one."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
-from scenetext_core.localization.neural.features import PAIR_FEATURES, SHAPE_NAMES
+from scenetext_core.localization.neural.features import NEIGHBORS, PAIR_FEATURES, SHAPE_NAMES
 from scenetext_training.layers import convolution, two_layers
 
 POSE = 5
@@ -49,25 +51,24 @@ class RegionNetwork(nn.Module):
     def forward(
         self, states: Tensor, verdicts: Tensor, neighbors: Tensor, pairs: Tensor
     ) -> tuple[Tensor, Tensor]:
-        is_real = (pairs[..., 2:3] > 0).float()
-        pair_state = self.describe_pair(
-            torch.cat([torch.tanh(pairs[..., :3] / 3) * 2, pairs[..., 3:]], dim=2)
-        )
-        by_round = [verdicts]
+        is_real = (pairs[:, None, :, 2] > 0).float()
+        rows = pairs.flatten(0, 1)  # on matrices, the runtime does a layer's product, bias and ReLU at once
+        pair_state = self.describe_pair(torch.cat([torch.tanh(rows[:, :3] / 3) * 2, rows[:, 3:]], dim=1))
+        offsets, by_round = (pairs[..., 0], pairs[..., 1], pairs[..., 2] + 1e-3), [verdicts]
         for exchange, head in zip(self.rounds, self.heads, strict=True):
-            agreement = _agreement(by_round[-1].detach(), neighbors, pairs)
+            agreement = _agreement(by_round[-1].detach(), neighbors, offsets)
             states, pair_state = exchange(states, pair_state, agreement, neighbors, is_real)
             by_round.append(head(states))
-        return torch.stack(by_round[1:]), self.link(pair_state)[..., 0]
+        return torch.stack(by_round[1:]), self.link(pair_state).view(-1, NEIGHBORS)
 
 
-def _agreement(prediction: Tensor, neighbors: Tensor, pairs: Tensor) -> Tensor:
+def _agreement(prediction: Tensor, neighbors: Tensor, offsets: Sequence[Tensor]) -> Tensor:
     """How well two neighbors' ideas of their line fit, in terms that do not change when the photo turns."""
-    _, cos, sin, x, y, height = prediction[:, None].unbind(2)
-    _, other_cos, other_sin, other_x, other_y, other_height = prediction[neighbors].unbind(2)
-    size = pairs[..., 2] + 1e-3
+    _, cos, sin, x, y, height = prediction.T[..., None].unbind()
+    _, other_cos, other_sin, other_x, other_y, other_height = prediction[neighbors].permute(2, 0, 1).unbind()
+    across, down, size = offsets
     shrink = torch.exp(-height.clamp(-3, 3))
-    dx, dy = (pairs[..., 0] + size * other_x - x) * shrink, (pairs[..., 1] + size * other_y - y) * shrink
+    dx, dy = (across + size * other_x - x) * shrink, (down + size * other_y - y) * shrink
     square, lean, twist = dx * dx + dy * dy, dx * dx - dy * dy, 2 * dx * dy
     both_cos, both_sin = cos + other_cos, sin + other_sin
     along = (lean * both_cos + twist * both_sin) / torch.sqrt(both_cos**2 + both_sin**2 + 1e-3)
@@ -78,7 +79,7 @@ def _agreement(prediction: Tensor, neighbors: Tensor, pairs: Tensor) -> Tensor:
         cos * other_cos + sin * other_sin,
         3 * (other_height + torch.log(size) - height).abs().clamp(max=1),
     ]
-    return torch.stack(columns, dim=2)
+    return torch.stack(columns).permute(1, 2, 0)
 
 
 class _Round(nn.Module):
@@ -94,9 +95,11 @@ class _Round(nn.Module):
     def forward(
         self, state: Tensor, pair_state: Tensor, agreement: Tensor, neighbors: Tensor, is_real: Tensor
     ) -> tuple[Tensor, Tensor]:
-        others = self.other(state).index_select(0, neighbors.flatten()).view_as(pair_state)
-        mixed = self.own(state)[:, None] + others + self.carry(pair_state) + self.agree(agreement)
-        pair_state = pair_state + self.message(torch.relu(mixed))
-        weights = torch.sigmoid(self.weigh(pair_state)) * is_real
-        received = (weights / (1 + weights.sum(dim=1, keepdim=True))).transpose(1, 2) @ pair_state
+        by_region = -1, NEIGHBORS, self.message.in_features
+        others = self.other(state).index_select(0, neighbors.flatten()).view(by_region)
+        mixed = (self.own(state)[:, None] + others).flatten(0, 1)
+        mixed = torch.addmm(mixed, agreement.flatten(0, 1), self.agree.weight.T)
+        pair_state = pair_state + self.message(torch.addmm(mixed, pair_state, self.carry.weight.T).relu())
+        weights = torch.sigmoid(self.weigh(pair_state)).view(-1, NEIGHBORS, 2).transpose(1, 2) * is_real
+        received = weights / (1 + weights.sum(dim=2, keepdim=True)) @ pair_state.view(by_region)
         return self.norm(state + self.update(torch.cat([state, received.flatten(1)], dim=1))), pair_state

@@ -1,4 +1,4 @@
-"""A line as the network takes it, in training and in reading alike."""
+"""A line as the line reader and the finder's checker take it, in training and in use alike."""
 
 from scenetext_core.geometry import Array
 from scenetext_core.recognition.crops import dark_on_light, standardized

@@ -1,0 +1,1 @@
+"""The network that gives a second opinion on doubtful lines."""
