@@ -25,6 +25,7 @@ from scenetext_training.reader.samples import Sample
 WORD_SETS = ("words-cased", "words-totaltext", "words-vintext")
 SHARES = {"words-cased": 3, "words-totaltext": 14, "words-vintext": 20, "text": 25, "clutter": 38}
 DOUBTFUL = 0.03  # a region score low enough to bring much clutter
+UPSIDE_DOWN_SHARE = 0.12  # of the text, since a trace does not know which way up its line is
 MOST_OF_TEXT = 8  # lines from one picture
 
 
@@ -49,9 +50,11 @@ def samples(crops: Sequence[RealCrop], random: Random) -> Iterator[Sample]:
     pools, shares = list(by_source.values()), [SHARES[source] for source in by_source]
     while True:
         crop = random.choice(random.choices(pools, shares)[0])
-        gray = crop.gray
+        gray, text = crop.gray, crop.text
         if crop.source == "clutter":
             gray = np.ascontiguousarray(gray[:: random.choice([1, -1]), :: random.choice([1, -1])])
-        gray = framed_crop(gray, len(crop.text), random).gray
+        elif random.random() < UPSIDE_DOWN_SHARE:
+            gray, text = np.ascontiguousarray(gray[::-1, ::-1]), ""
+        gray = framed_crop(gray, len(text), random).gray
         look = NO_TEXT if crop.source == "clutter" else READABLE
-        yield Sample(gray, spell(crop.text) if crop.text else None, look, lacks_signs=crop.text.isalnum())
+        yield Sample(gray, spell(text) if text else None, look, lacks_signs=text.isalnum())

@@ -16,7 +16,7 @@ from scenetext_training.reader.losses import losses
 from scenetext_training.reader.real import RealCrop
 from scenetext_training.reader.samples import by_width
 
-STEPS = 12_000
+STEPS = 16_000
 RATE = 0.004
 LOOK_WEIGHT = 2  # against spelling, which is only a means here
 

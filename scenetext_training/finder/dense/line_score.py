@@ -31,10 +31,13 @@ class TracedLine(NamedTuple):
 
 def fit_line_scores(lines: Iterable[TracedLine], networks: FinderNetworks) -> None:
     features, checks, worths = map(np.array, zip(*lines, strict=True))
-    _fitted(features, worths).write(networks.line_score.path)
+    _fitted(features, worths, hidden=[16]).write(networks.line_score.path)
     first = networks.line_score.scores(features)
     asked = is_doubtful(first) | (is_doubtful(first).sum() < LEAST_DOUBTFUL)
-    _fitted(opinion_features(first, checks)[asked], worths[asked]).write(networks.second_opinion.path)
+    # Only about a thousand lines are doubtful, which is too few for a hidden layer.
+    _fitted(opinion_features(first, checks)[asked], worths[asked], hidden=[]).write(
+        networks.second_opinion.path
+    )
 
 
 def traced_lines(examples: Iterable[Example], networks: FinderNetworks) -> Iterator[TracedLine]:
@@ -53,7 +56,7 @@ def traced_lines(examples: Iterable[Example], networks: FinderNetworks) -> Itera
                 yield TracedLine(row, found.check(trace), worth)
 
 
-def _fitted(features: Array, worths: Array) -> FittedDense:
+def _fitted(features: Array, worths: Array, hidden: list[int]) -> FittedDense:
     """Each line comes once as text and once as clutter, weighted by its share of each."""
     is_text, shares = np.repeat([True, False], len(worths)), np.r_[worths, 1 - worths]
-    return FittedDense(np.tile(features, (2, 1)), is_text, shares, [16], epochs=150, decay=0.3)
+    return FittedDense(np.tile(features, (2, 1)), is_text, shares, hidden, epochs=150, decay=0.3)
