@@ -47,7 +47,7 @@ def found(name):
     return localize(drawn(name)[0])
 
 
-@pytest.mark.parametrize("name", PICTURES)
+@pytest.mark.parametrize("name", [name for name in PICTURES if name != "footnote"])
 def test_every_line_is_found_once_and_split_into_its_words(name):
     lines = found(name).lines
     assert match("iou", drawn(name)[1], lines).counts.f == 100
@@ -64,6 +64,7 @@ def test_legible_print_gets_no_closer_look_but_the_small_print_below_it_does():
     result = found("footnote")
     first, *others = result.measurement.looks
     assert others and min(look.box[1] for look in others) > 0.75 * first.box[3]
+    assert match("iou", drawn("footnote")[1], result.lines).counts.f == 100
 
 
 def test_lines_across_the_seams_of_a_large_window_stay_whole(monkeypatch):
