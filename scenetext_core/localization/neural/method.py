@@ -89,7 +89,7 @@ def trace(measurement: NeuralMeasurement, settings: NeuralSettings) -> Tracing:
     first_scores = np.zeros(len(traced.groups))
     first_scores[list(traced.traces)] = measurement.networks.line_score.scores(features)
     line_scores, asked = first_scores.copy(), np.flatnonzero(is_doubtful(first_scores))
-    checks = np.array([measurement.check(traced.traces[group]) for group in asked])
+    checks = np.array([measurement.check(traced.traces[group]) for group in asked.tolist()])
     opinions = opinion_features(first_scores[asked], checks)
     line_scores[asked] = measurement.networks.second_opinion.scores(opinions)
     return Tracing(

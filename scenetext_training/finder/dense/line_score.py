@@ -59,4 +59,7 @@ def traced_lines(examples: Iterable[Example], networks: FinderNetworks) -> Itera
 def _fitted(features: Array, worths: Array, hidden: list[int]) -> FittedDense:
     """Each line comes once as text and once as clutter, weighted by its share of each."""
     is_text, shares = np.repeat([True, False], len(worths)), np.r_[worths, 1 - worths]
-    return FittedDense(np.tile(features, (2, 1)), is_text, shares, hidden, epochs=150, decay=0.3)
+    counts = shares > 0  # scikit-learn fails on a batch that weighs nothing
+    return FittedDense(
+        np.tile(features, (2, 1))[counts], is_text[counts], shares[counts], hidden, epochs=150, decay=0.3
+    )
