@@ -152,7 +152,7 @@ def _flood(cells: Array, width: int) -> tuple[Array, Array]:
 
 
 @njit(inline="always")
-def _level(cell: int | np.int64) -> int:
+def _level(cell: int | np.int64) -> int | np.int64:
     return (cell >> _LEVEL_AT) & (_LEVELS - 1)
 
 
