@@ -209,7 +209,8 @@ def test_a_page_comes_back_to_life_after_a_long_time_offline_and_works_on_a_full
         with relay(port, server) as url:
             visitor = visit("read?picture=cropped", url=url)
             visitor.upload(("mine.png", lettered("OFFLINE", (400, 120))))
-            address = [it for it in visitor.requests if "/media/" in it][-1].replace(url, server.url)
+            pictures = [it for it in visitor.requests if it.startswith(f"{url}/media/")]
+            address = pictures[-1].replace(url, server.url)
         until(lambda: is_gone(address))  # the server has let go of the visit
         with relay(port, server):
             with visitor.rerun():
