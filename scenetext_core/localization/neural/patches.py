@@ -12,6 +12,7 @@ from scenetext_core.localization.regions.regions import Regions
 
 SIDE = 32
 CONTEXT = 3  # letter sizes across a patch
+_SHARE = np.float32(1 / SIDE**2)  # of each pixel
 
 
 def pyramid_level(step: Array | float, planes: Planes) -> Array:
@@ -32,48 +33,79 @@ def region_patches(planes: Planes, regions: Regions) -> Array:
 
 @fast_kernel
 def _sample(pixels: Array, boxes: Array, steps: Array, colors: Array, rows: Array, patches: Array) -> None:
-    height, width = pixels.shape[:2]
-    rgb = np.empty((3, SIDE * SIDE), np.float32)
-    near, far = np.empty((2, SIDE), np.uint32), np.empty((2, SIDE), np.uint32)
-    blend, inside = np.empty((2, SIDE), np.float32), np.empty((2, SIDE), np.float32)
-    ground, ink = np.empty(3, np.float32), np.empty(3, np.float32)
+    rgb, stretched = np.empty((3, SIDE * SIDE), np.float32), np.empty((2 * SIDE, 3, SIDE), np.float32)
+    places, inside = np.empty((2, SIDE), np.float32), np.empty((2, SIDE), np.float32)
     for row in rows:
         for axis in range(2):
-            low, high, last = boxes[row, axis], boxes[row, axis + 2], (height if axis else width) - 1
+            low, high = boxes[row, axis], boxes[row, axis + 2]
             for k in range(SIDE):
                 offset = (k + 0.5 - SIDE / 2) * steps[row]
-                at = min(max((low + high) / 2 + offset - 0.5, 0), last)
-                near[axis, k], far[axis, k], blend[axis, k] = int(at), min(int(at) + 1, last), at - int(at)
+                places[axis, k] = min(max((low + high) / 2 + offset - 0.5, 0), pixels.shape[1 - axis] - 1)
                 inside[axis, k] = min(max(((high - low) / 2 - abs(offset)) / steps[row] + 0.5, 0), 1)
-        for y in range(SIDE):
-            above, below, down = pixels[near[1, y]], pixels[far[1, y]], blend[1, y]
+        _interpolate(pixels, places[0], places[1], stretched, rgb)
+        gain = _against_ink(rgb, colors[row])
+        _write(rgb, gain, inside, patches[row].reshape(-1))
+
+
+@fast_kernel
+def _interpolate(pixels: Array, xs: Array, ys: Array, stretched: Array, rgb: Array) -> None:
+    """Bilinear, across and then down: most regions are enlarged, so few of the picture's rows are needed."""
+    height, width = pixels.shape[:2]
+    lefts, rights, blends = np.empty(SIDE, np.uint32), np.empty(SIDE, np.uint32), np.empty(SIDE, np.float32)
+    for x in range(SIDE):
+        left = np.int32(xs[x])
+        lefts[x], rights[x], blends[x] = left, min(left + 1, width - 1), xs[x] - np.float32(left)
+    count, latest = 0, -1
+    for y in range(SIDE):
+        above = int(ys[y])
+        below, down = min(above + 1, height - 1), ys[y] - np.float32(above)
+        for source in range(max(above, latest + 1), below + 1):
+            row, out = np.uint64(source), np.uint64(count)
             for x in range(SIDE):
-                left, right, across = near[0, x], far[0, x], blend[0, x]
                 for c in range(3):
-                    a, b = np.float32(above[left, c]), np.float32(below[left, c])
-                    a += across * (np.float32(above[right, c]) - a)
-                    b += across * (np.float32(below[right, c]) - b)
-                    rgb[c, y * SIDE + x] = a + down * (b - a)
+                    near, far = np.float32(pixels[row, lefts[x], c]), np.float32(pixels[row, rights[x], c])
+                    stretched[out, c, x] = near + blends[x] * (far - near)
+            count, latest = count + 1, source
+        upper, lower = np.uint64(count - 1 - (below - above)), np.uint64(count - 1)
         for c in range(3):
-            ground[c] = 0
-            for k in range(SIDE * SIDE):
-                ground[c] += rgb[c, k]
-            ground[c] /= SIDE * SIDE
-            ink[c] = colors[row, c] - ground[c]
-        length = np.float32(math.sqrt(ink[0] ** 2 + ink[1] ** 2 + ink[2] ** 2) + 1e-3)
-        spread = np.float32(0)
-        for k in range(SIDE * SIDE):
-            red, green, blue = rgb[0, k] - ground[0], rgb[1, k] - ground[1], rgb[2, k] - ground[2]
-            along = (red * ink[0] + green * ink[1] + blue * ink[2]) / length
-            rgb[0, k], rgb[1, k] = (
-                along,
-                math.sqrt(max(red * red + green * green + blue * blue - along * along, 0)),
-            )
-            spread += along * along
-        gain = np.float32(128 / (length + math.sqrt(spread) / SIDE + 8))
-        for y in range(SIDE):
-            for x in range(SIDE):
-                likeness, out = rgb[0, y * SIDE + x] * gain, patches[row, y, x]
-                out[0] = min(max(128 + likeness, 0), 255)
-                out[1] = min(128 + rgb[1, y * SIDE + x] * gain, 255)
-                out[2] = 128 + inside[0, x] * inside[1, y] * min(max(32 + likeness, 16), 127)
+            for x in range(len(xs)):  # a loop of a known length would be unrolled, and not vectorized
+                near, far = stretched[upper, c, x], stretched[lower, c, x]
+                rgb[c, np.uint64(y * SIDE + x)] = near + down * (far - near)
+
+
+@fast_kernel
+def _against_ink(rgb: Array, color: Array) -> np.float32:
+    """Overwrites two planes with how far each pixel lies from the mean toward `color`, and how far aside.
+
+    Returns the gain that spreads these over a byte.
+    """
+    reds, greens, blues = rgb[0], rgb[1], rgb[2]
+    ground_r = ground_g = ground_b = spread = np.float32(0)
+    for k in range(SIDE * SIDE):
+        ground_r, ground_g, ground_b = ground_r + reds[k], ground_g + greens[k], ground_b + blues[k]
+    ground_r, ground_g, ground_b = ground_r * _SHARE, ground_g * _SHARE, ground_b * _SHARE
+    ink_r, ink_g, ink_b = color[0] - ground_r, color[1] - ground_g, color[2] - ground_b
+    length = np.float32(math.sqrt(ink_r**2 + ink_g**2 + ink_b**2) + 1e-3)
+    for k in range(SIDE * SIDE):
+        red, green, blue = reds[k] - ground_r, greens[k] - ground_g, blues[k] - ground_b
+        along = (red * ink_r + green * ink_g + blue * ink_b) / length
+        aside = red * red + green * green + blue * blue - along * along
+        reds[k], greens[k] = along, np.sqrt(max(aside, np.float32(0)))
+        spread += along * along
+    return np.float32(128 / (length + math.sqrt(spread) / SIDE + 8))
+
+
+@fast_kernel
+def _write(planes: Array, gain: np.float32, inside: Array, patch: Array) -> None:
+    """Every number is a `float32`, so that the loops are vectorized at full width."""
+    zero, middle, full = np.float32(0), np.float32(128), np.float32(255)
+    least, usual, most = np.float32(16), np.float32(32), np.float32(127)
+    along, aside, box = planes[0], planes[1], planes[2]
+    for y in range(SIDE):
+        for x in range(inside.shape[1]):
+            box[np.uint64(y * SIDE + x)] = inside[0, x] * inside[1, y]
+    for k in range(SIDE * SIDE):
+        likeness = along[k] * gain
+        patch[np.uint64(3 * k)] = np.int32(min(max(middle + likeness, zero), full))
+        patch[np.uint64(3 * k + 1)] = np.int32(min(middle + aside[k] * gain, full))
+        patch[np.uint64(3 * k + 2)] = np.int32(middle + box[k] * min(max(usual + likeness, least), most))
