@@ -46,8 +46,8 @@ def main(data, work):
     whole, rng = Job(data, work), np.random.default_rng(0)
     whole.prepare(NEEDED_FOLDERS)
     photos, held_back = training_photos(data, held_back=False), training_photos(data, held_back=True)
-    regions = [region_sample(view, SHIPPED, rng) for view in neural_views(photos, 1, rng)]
-    lines = [line_sample(view, SHIPPED, rng) for view in neural_views(photos, 0.5, rng)]
+    regions = [region_sample(view, SHIPPED, rng) for view in neural_views(photos, 1, data / "fonts", rng)]
+    lines = [line_sample(view, SHIPPED, rng) for view in neural_views(photos, 0.5, data / "fonts", rng)]
     for left_out in (*SETS, "none"):
         job = Job(data, work / f"without-{left_out}", SHARE_OF_STEPS)
         job.out.mkdir(exist_ok=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import cycle, islice
 from pathlib import Path
 from typing import cast
@@ -10,6 +10,7 @@ from typing import cast
 import cv2
 import numpy as np
 
+from scenetext_core.datasets.fonts import Font
 from scenetext_core.datasets.photos import LabeledPhoto
 from scenetext_core.datasets.rendering.documents import article
 from scenetext_core.datasets.rendering.scenes import (
@@ -116,8 +117,12 @@ def _relit(pixels: Array, rng: np.random.Generator) -> Array:
     return pixels
 
 
-def rendered(photos: Sequence[Example], count: int, rng: np.random.Generator) -> Iterator[Example]:
+def rendered(
+    photos: Sequence[Example], count: int, rng: np.random.Generator, latin_fonts: Sequence[Font] = ()
+) -> Iterator[Example]:
     """Rendered text on rendered walls and on photos, with some pages of print and some bare walls."""
+    scripts = installed_scripts() + ("latin",) * (5 if latin_fonts else 0)  # so that those fonts are seen
+    scene = partial(random_scene, scripts=scripts, latin_fonts=latin_fonts)
     for place in range(count):
         seed = int(rng.integers(10**6, 10**9))  # apart from the seeds of samples and of held-out scenes
         if place % 12 == 0:
@@ -128,11 +133,11 @@ def rendered(photos: Sequence[Example], count: int, rng: np.random.Generator) ->
                 article(seed, rows=22, scale=0.6, width=800, script=str(rng.choice(installed_scripts())))
             )
         elif place % 2:
-            yield from_scene(random_scene(seed, installed_scripts()))
+            yield from_scene(scene(seed))
         else:
             photo = turned(photos[int(rng.integers(len(photos)))], rng)
             avoid = [*photo.truth.words, *photo.truth.ignored]
-            added = from_scene(random_scene(seed, installed_scripts(), background=photo.pixels, avoid=avoid))
+            added = from_scene(scene(seed, background=photo.pixels, avoid=avoid))
             yield Example(photo.source, added.pixels, photo.truth + added.truth)
 
 

@@ -47,17 +47,22 @@ def shows_small_letters(font: Font) -> bool:
 
 
 @cache
+def google_fonts(style: str, web_folder: Path) -> list[Font]:
+    """Those of a style in `GOOGLE_FONTS` that are in the folder."""
+    packages = web_folder / "node_modules/@expo-google-fonts"
+    names = _google_families().get(style, ())
+    return [Font(name, path) for name in names for path in sorted((packages / name).rglob("*_[3-9]00*.ttf"))]
+
+
+@cache
 def _families(script: str, style: str, web_folder: Path) -> list[list[Font]]:
     families = defaultdict(list)
-    for name in _google_families().get(style, ()):
-        paths = sorted((web_folder / "node_modules/@expo-google-fonts" / name).rglob("*_[3-9]00*.ttf"))
-        families[name] = [Font(name, path) for path in paths]
-    if style not in ("varied", "print") or not any(families.values()):
+    for font in google_fonts(style, web_folder):
+        families[font.family].append(font)
+    if style not in ("varied", "print") or not families:
         for font in fonts_for(script):
             families[font.family].append(font)
-    return [
-        fonts for name, fonts in families.items() if fonts for _ in range(1 + 2 * name.startswith(_COMMON))
-    ]
+    return [fonts for name, fonts in families.items() for _ in range(1 + 2 * name.startswith(_COMMON))]
 
 
 @cache

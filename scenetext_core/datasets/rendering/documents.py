@@ -4,7 +4,7 @@ A cell of a table, and a price that stands apart from its item, are lines of the
 codes are not labeled. The same arguments always give the same picture.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -26,18 +26,24 @@ _TOTALS = ("TOTAL", "Sub Total", "CASH", "Change", "TAX 10%", "VAT", "Discount",
 
 
 def receipt(
-    seed: int, held_out_fonts: bool = False, rows: int = 36, scale: float = 1.0, printer: str | None = None
+    seed: int,
+    held_out_fonts: bool = False,
+    rows: int = 36,
+    scale: float = 1.0,
+    printer: str | None = None,
+    till_fonts: Sequence[Font] = (),
 ) -> Scene:
     """A till receipt from one of `PRINTERS`. At a `scale` of 1, capitals are about 17 pixels high."""
     rng = np.random.default_rng(seed)
     fonts = fonts_for("latin", held_out_fonts)
-    fixed = [font for font in fonts if "Mono" in font.path.stem]
+    fixed = [*(font for font in fonts if "Mono" in font.path.stem), *till_fonts]
     font = random_font(rng, fixed if fixed and rng.random() < 0.65 else fonts, slanted_share=0)
-    pitch = round(EM * rng.uniform(0.98, 1.5))
+    in_capitals = rng.random() < 2 / 3  # which have no tails, so tills set them closer
+    pitch = round(EM * ((0.82 if in_capitals else 0.96) + 0.6 * rng.random() ** 1.5))
     sheet = Sheet(int(rng.integers(460, 680)), pitch * (rows + 2))
-    _fill_receipt(rng, sheet, font, pitch)
+    _fill_receipt(rng, sheet, font, pitch, str.upper if in_capitals else str.title)
     printer = printer or str(rng.choice(list(PRINTERS), p=[0.2, 0.5, 0.3]))
-    squeeze = rng.uniform(0.62, 1.05)  # tills print narrow letters
+    squeeze = rng.uniform(0.58, 1.05)  # tills print narrow letters
     return _on_paper(rng, sheet, PRINTERS[printer](rng, sheet.ink), (scale * squeeze, scale))
 
 
@@ -47,7 +53,7 @@ def table(
     """A table of words and numbers, ruled in one of several ways."""
     rng = np.random.default_rng(seed)
     font = random_font(rng, fonts_for("latin", held_out_fonts), slanted_share=0.03)
-    pitch = round(EM * rng.uniform(1.15, 2))
+    pitch = round(EM * rng.uniform(1.05, 2))
     sheet = Sheet(width, pitch * (rows + 2), spacing=rng.uniform(0.85, 1.1))
     _fill_table(rng, sheet, font, pitch)
     return _shown(rng, sheet, scale)
@@ -83,11 +89,11 @@ def article(
     return _shown(rng, sheet, scale)
 
 
-def _fill_receipt(rng: Generator, sheet: Sheet, font: Font, pitch: int) -> None:
+def _fill_receipt(rng: Generator, sheet: Sheet, font: Font, pitch: int, case: Callable[[str], str]) -> None:
     left, right, y = _SIDE, sheet.width - _SIDE, round(1.5 * pitch)
-    case = (str.upper, str.upper, str.title)[rng.integers(3)]
     mark, amount = str(rng.choice(list("--=*._"))), _amounts(rng)
-    has_counts, has_leaders = rng.random(2) < (0.6, 0.1)
+    has_counts, are_counts_first, has_tax_codes, has_leaders = rng.random(4) < (0.75, 0.55, 0.2, 0.1)
+    prices_end = right - has_tax_codes * (EM + APART)
     kinds = {"items": 4, "totals": 3, "address": 3, "details": 3, "rule": 4, "name": 1, "code": 0.8}
     odds = np.array(list(kinds.values())) / sum(kinds.values())
     while y < sheet.height - pitch:
@@ -121,10 +127,15 @@ def _fill_receipt(rng: Generator, sheet: Sheet, font: Font, pitch: int) -> None:
                     title = words.split()[0] + str(rng.choice([":", " :", "", " #"]))
                     sheet.type(f"{title} {_figure(rng)}", font, left, edge - APART, y, 0)
                 else:
-                    edge, start = sheet.type(amount(), font, left, right, y, 1), left
-                    if kind == "items" and has_counts:
-                        sheet.type(str(rng.choice([1, 1, 1, 2, 3, 4, 12])), font, left, right, y, 0)
+                    edge, start = sheet.type(amount(), font, left, prices_end, y, 1), left
+                    if kind == "items" and has_tax_codes:
+                        sheet.type(str(rng.choice(list("ABFNTSX"))), font, left, right, y, 1)
+                    count = str(rng.choice([1, 1, 1, 1, 2, 3, 4, 12]))
+                    if kind == "items" and has_counts and are_counts_first:
+                        sheet.type(count, font, left, right, y, 0)
                         start += EM + APART
+                    elif kind == "items" and has_counts:
+                        edge = sheet.type(count, font, left, min(prices_end - 7 * EM, edge - APART), y, 1)
                     words = words if kind == "items" else str(rng.choice(_TOTALS))
                     sheet.type(words, font, start, edge - APART, y, 0)
                     if has_leaders and sheet.pieces:
@@ -174,7 +185,7 @@ def _prose(rng: Generator, script: str, count: int) -> str:
 def _amounts(rng: Generator) -> Callable[[], str]:
     """Prices, all written in one way."""
     form = str(rng.choice(["{:.2f}", "{:.2f}", "${:.2f}", "{:,.0f}", "{:,.2f}", "{:.3f}", "-{:.2f}"]))
-    largest = 5.5 if "," in form else 2.5
+    largest = rng.choice([3, 5.5]) if "," in form else rng.uniform(1.5, 2.5)
     return lambda: form.format(10 ** rng.uniform(largest - 3, largest))
 
 

@@ -38,11 +38,12 @@ def random_scene(
     layouts: Sequence[str] = tuple(LAYOUTS),
     inks: Sequence[str] = tuple(INKS),
     size: tuple[int, int] = (800, 600),
+    latin_fonts: Sequence[Font] = (),
 ) -> Scene:
     """Up to five blocks of text, on signs or straight on the ground, clear of the polygons in `avoid`.
 
     The ground is `background` (RGB, kept at its size) or else a rendered surface of `size`. A script that
-    cannot take the drawn layout, such as Arabic in a column, is set level.
+    cannot take the drawn layout, such as Arabic in a column, is set level. Any `latin_fonts` join the listed.
     """
     rng = np.random.default_rng(seed)
     if background is None:
@@ -56,7 +57,8 @@ def random_scene(
         script = scripts[int(rng.integers(len(scripts)))]
         layout = _weighted(rng, {name: LAYOUTS[name] for name in layouts})
         ink = _weighted(rng, {name: INKS[name] for name in inks})
-        font = random_font(rng, fonts_for(script, held_out_fonts))
+        fonts = (*fonts_for(script, held_out_fonts), *(latin_fonts if script == "latin" else ()))
+        font = random_font(rng, fonts)
         _add_block(rng, canvas, taken, script, font, layout, ink)
     return replace(canvas.scene(), pixels=snapshot(rng, canvas.pixels))
 

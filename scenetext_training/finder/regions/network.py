@@ -28,7 +28,7 @@ class PatchNetwork(nn.Module):
         self.head = nn.Linear(WIDTH, 1 + POSE)
 
     def forward(self, patches: Tensor, shapes: Tensor) -> tuple[Tensor, Tensor]:
-        with torch.autocast("cpu", torch.bfloat16, enabled=self.training):
+        with torch.autocast(patches.device.type, torch.bfloat16, enabled=self.training):
             encoded = self.encoder(patches.permute(0, 3, 1, 2).float() * (1 / 64) - 2)
         encoded = encoded.permute(0, 2, 3, 1).flatten(1).float()
         states = self.norm(self.join(torch.cat([encoded, shapes], dim=1)))
