@@ -5,7 +5,7 @@ import io
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO
@@ -45,21 +45,14 @@ class Picture:
     _decode: Callable[[int], Array]
     page: int | None = None
     page_count: int = 1
-    _latest: deque[Array] = field(default_factory=partial(deque, maxlen=2))
 
     def pixels(self, max_side: int = WORKING_SIDE) -> Array:
         """Read-only RGB pixels, reduced (never enlarged) so that the longer side is at most `max_side`."""
         side = min(max_side, max(self.width, self.height))
-        for pixels in (self._held, *self._latest):
-            if max(pixels.shape[:2]) == side:
-                return pixels
-        if side < max(self._held.shape[:2]):
-            pixels = scaled_down(self._held, fitted((self.width, self.height), side))
-            pixels.flags.writeable = False
-        else:
-            pixels = self._decode(side)
-        if side <= HELD_SIDE:  # a larger copy would weigh on a shared server
-            self._latest.append(pixels)
+        if side >= (held_side := max(self._held.shape[:2])):
+            return self._held if side == held_side else self._decode(side)
+        pixels = scaled_down(self._held, fitted((self.width, self.height), side))
+        pixels.flags.writeable = False
         return pixels
 
     @property

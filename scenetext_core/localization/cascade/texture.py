@@ -38,15 +38,12 @@ class TextureScores:
         self._looks, self._look_of, self._judge = found.looks, found.look_of, judge
         self._boxes = np.concatenate([look.regions.box for look in found.looks])
         self._scores = np.full(len(self._boxes), np.nan)
-        self._ycbcr: dict[int, Array] = {}
 
     def __getitem__(self, rows: Array) -> Array:
         missing = rows[np.isnan(self._scores[rows])]
         for place in np.unique(self._look_of[missing]).tolist():
-            if place not in self._ycbcr:
-                self._ycbcr[place] = to_ycbcr(self._looks[place].planes.pixels)
             own = missing[self._look_of[missing] == place]
-            features = self._judge.inputs(self._ycbcr[place], self._boxes[own])
+            features = self._judge.inputs(to_ycbcr(self._looks[place].planes.pixels), self._boxes[own])
             self._scores[own] = self._judge.network.scores(features)
         return self._scores[rows]
 
