@@ -11,6 +11,11 @@ _COLUMN_LINES = 3  # fewer than these on a side of a gutter are the ends of rows
 _PROSE_LENGTH = 6.5  # line heights: about three words
 _PROSE_FILL = 0.75  # of its column's width, for a typical line
 _TURNED_SHARE = 0.7  # of all the text must run another way for the page to count as turned
+_MOST_CURL, _CURL_REACH = (
+    0.15,
+    5,
+)  # a row's slope against the page's, and the line heights over which it holds
+_STATIONS = 100  # down the page, at which that slope is worked out
 _LEFT, _TOP, _RIGHT, _BOTTOM = range(4)
 
 
@@ -18,9 +23,7 @@ def reading_order(polygons: Sequence[Array]) -> list[int]:
     """Indices of `polygons`, by cutting the page at its gaps, after turning it level."""
     if len(polygons) < 2:
         return list(range(len(polygons)))
-    angle = page_angle(np.array([run_of(polygon) for polygon in polygons]))
-    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    boxes = np.array([[*(it @ turn).min(axis=0), *(it @ turn).max(axis=0)] for it in polygons])
+    boxes = _level_boxes(polygons)
     # Neighboring lines often overlap a little, so only the middle half of each counts.
     boxes[:, 1::2] += np.outer(boxes[:, _BOTTOM] - boxes[:, _TOP], (0.25, -0.25))
     order, pending = [], [np.arange(len(boxes))]
@@ -54,11 +57,29 @@ def page_angle(runs: Array) -> float:
     return float(quarters[best] + (np.median(tilts) if len(tilts) else 0))
 
 
+def _level_boxes(polygons: Sequence[Array]) -> Array:
+    """With the page turned level, and then each row by its own slope, as a curled receipt needs."""
+    runs = np.array([run_of(polygon) for polygon in polygons])
+    angle = page_angle(runs)
+    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    starts = np.cumsum([0, *map(len, polygons[:-1])])
+    x, y = (np.concatenate(polygons) @ turn).T
+    along, drop = (runs @ turn).T
+    height = max(np.median([outline_size(polygon)[1] for polygon in polygons]), 1)
+    stations = np.linspace(y.min(), y.max(), _STATIONS)
+    weights = np.exp(-(((stations[:, None] - y[starts]) / (_CURL_REACH * height)) ** 2))
+    weights *= np.abs(drop) < _MOST_CURL * along
+    # Least squares, so that long lines decide. Where there are none, the slope stays the page's.
+    slopes = weights @ (along * drop) / (weights @ along**2 + (4 * height) ** 2)
+    points = np.column_stack([x, y - np.interp(y, stations, slopes) * (x - x.mean())])
+    return np.hstack([np.minimum.reduceat(points, starts), np.maximum.reduceat(points, starts)])
+
+
 def _split(boxes: Array, members: Array) -> list[Array]:
     strips, x_gaps = _between_gaps(boxes, members, _LEFT)
     rows, y_gaps = _between_gaps(boxes, members, _TOP)
     if len(rows) == 1:
-        return strips
+        return _tight_rows(boxes, members, strips) or strips
     is_gutter = []
     for at, gap in enumerate(x_gaps, 1):
         left, right = (boxes[np.concatenate(side)] for side in (strips[:at], strips[at:]))
@@ -69,6 +90,18 @@ def _split(boxes: Array, members: Array) -> list[Array]:
         return _joined(strips, np.array(is_gutter))
     is_break = _ends_of_columns(boxes, rows)
     return _joined(rows, is_break if is_break.any() else y_gaps > 0.8 * y_gaps.max())
+
+
+def _tight_rows(boxes: Array, members: Array, strips: list[Array]) -> list[Array]:
+    """Rows that show only in their lines' middles, as when one outline is too tall. Empty if there are none."""
+    own = boxes[members]
+    heights = own[:, _BOTTOM] - own[:, _TOP]
+    if len(strips) in (1, len(members)) or heights.max() > 2 * heights.min():
+        return []
+    middles = own[:, 1::2].mean(axis=1)
+    order = np.argsort(middles)
+    rows = np.split(members[order], np.flatnonzero(np.diff(middles[order]) > 0.65 * heights.min()) + 1)
+    return rows if 1 < len(rows) <= max(map(len, strips)) else []
 
 
 def _ends_of_columns(boxes: Array, rows: list[Array]) -> Array:

@@ -48,6 +48,19 @@ def test_a_page_is_read_as_a_person_reads_it_however_it_is_turned(name, degrees)
     assert shuffle[order].tolist() == list(range(len(boxes)))
 
 
+def test_prices_stay_with_their_items_on_a_receipt_that_curls():
+    lines = by_rows(column(0, 0, NAMES * 8), column(500, 0, [50] * 40, True))
+    boxes = [box_around(np.array([[x, y], [x + length, y + 20]], float)) for x, y, length in lines]
+    for box in boxes:  # rows climb at the top and fall at the bottom, by over a row from end to end
+        box[:, 1] += 0.07 * (box[:, 1] / 520 - 1) * box[:, 0]
+    assert reading_order(boxes) == list(range(len(boxes)))
+
+
+def test_a_price_whose_outline_reaches_the_next_rows_stays_with_its_item():
+    corners = [(0, 0, 90, 20), (0, 14, 150, 34), (300, 7, 350, 41), (0, 28, 120, 48)]
+    assert reading_order([box_around(np.reshape(it, (2, 2))) for it in corners]) == [0, 1, 2, 3]
+
+
 def test_one_long_upright_sign_does_not_turn_the_page():
     level = [box_around(np.array([[0, y], [100, y + 20]])) for y in (0, 30)]
     assert reading_order([*level, box_around(np.array([[0, 80], [20, 380]]), np.pi / 2)]) == [0, 1, 2]
