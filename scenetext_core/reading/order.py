@@ -93,7 +93,7 @@ def _split(boxes: Array, members: Array) -> list[Array]:
 
 
 def _tight_rows(boxes: Array, members: Array, strips: list[Array]) -> list[Array]:
-    """Rows that show only in their lines' middles, as when one outline is too tall. Empty if there are none."""
+    """Any rows that show only in their lines' middles, as when one outline is too tall."""
     own = boxes[members]
     heights = own[:, _BOTTOM] - own[:, _TOP]
     if len(strips) in (1, len(members)) or heights.max() > 2 * heights.min():
