@@ -1,5 +1,5 @@
 # docker build -t scenetext . && docker run --rm -p 8501:8501 -v scenetext:/workspaces scenetext
-FROM python:3.11-slim
+FROM python:3.14-slim
 
 RUN --mount=type=bind,target=/source pip install --no-cache-dir /source \
     && useradd --create-home scenetext \

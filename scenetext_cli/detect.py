@@ -43,7 +43,7 @@ def detect(
     print_each(paths, partial(_record, chosen_settings(preset, settings_file, method)), jobs)
 
 
-def chosen_settings(preset: str | None, file: Path | None, method: str = "mser") -> "LocalizationSettings":
+def chosen_settings(preset: str | None, file: Path | None, method: str = "mser") -> LocalizationSettings:
     from scenetext_core.localization import settings
 
     if method != "mser":
@@ -58,7 +58,7 @@ def chosen_settings(preset: str | None, file: Path | None, method: str = "mser")
     return chosen
 
 
-def _record(settings: "LocalizationSettings", picture: "Picture") -> dict[str, Any]:
+def _record(settings: LocalizationSettings, picture: Picture) -> dict[str, Any]:
     from scenetext_core.localization.pipeline import localize
 
     return localize(picture, settings).to_json()

@@ -51,14 +51,14 @@ def read(
 
 
 @lru_cache(1)
-def _loaded_once(name: str) -> "Reader":
+def _loaded_once(name: str) -> Reader:
     """Workers are sent a model's name with every picture."""
     from scenetext_core.reading.readers import load_reader
 
     return load_reader(name)
 
 
-def _record(model: str, cropped: bool, settings: Any, as_rows: bool, picture: "Picture") -> dict[str, Any]:
+def _record(model: str, cropped: bool, settings: Any, as_rows: bool, picture: Picture) -> dict[str, Any]:
     from scenetext_core.reading import pipeline
 
     reading = pipeline.read(picture, _loaded_once(model), cropped, settings=settings)

@@ -32,14 +32,14 @@ def recognize(paths: Paths, model: ModelName = "latin", matcher: Matcher = None,
 
 
 @lru_cache(1)
-def loaded_once(name: str) -> "Model":
+def loaded_once(name: str) -> Model:
     """Workers are sent a model's name with every picture."""
     from scenetext_core.recognition.model_files import load_model
 
     return load_model(name)
 
 
-def _record(model: str, matcher: str, picture: "Picture") -> dict[str, Any]:
+def _record(model: str, matcher: str, picture: Picture) -> dict[str, Any]:
     from scenetext_core.recognition import pipeline
 
     return pipeline.recognize(picture, loaded_once(model), matcher).to_json()

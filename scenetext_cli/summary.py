@@ -43,7 +43,7 @@ def _paragraphs(run: Run, studies: dict[str, Any]) -> Iterable[str]:
 def _table(rows: Sequence[Mapping[str, object]]) -> str:
     cells = [[_printable(cell) for cell in row] for row in (*rows[:1], *(row.values() for row in rows))]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+    return "\n".join("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in cells)
 
 
 def _printable(value: object) -> str:

@@ -46,7 +46,7 @@ class Element:
 class Character(Element):
     """`recognition` holds its crop and its rivals."""
 
-    recognition: "Recognition | None" = None
+    recognition: Recognition | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -32,7 +32,7 @@ def outline_size(outline: Array) -> tuple[float, float]:
     """Length along the middle, and mean height."""
     top, bottom = outline_edges(outline)  # too few points for NumPy to pay
     length = sum(starmap(math.dist, pairwise((top + bottom).tolist()))) / 2
-    return length, sum(map(math.dist, top.tolist(), bottom.tolist())) / len(top)
+    return length, sum(map(math.dist, top.tolist(), bottom.tolist(), strict=True)) / len(top)
 
 
 def reading_direction(angle: float) -> Array:

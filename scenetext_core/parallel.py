@@ -14,15 +14,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from threadpoolctl import threadpool_limits
 
 from scenetext_core import __version__, cache
 from scenetext_core.errors import InputError
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _MOST_DEFAULT_JOBS = 8
 _ITEMS_WORTH_A_PROCESS = 6
@@ -41,12 +38,12 @@ class Workers:
     count: int = 1
     restart: Callable[[], Executor] | None = None
 
-    def map(
+    def map[Item, Result](
         self,
         function: Callable[[Item], Result],
         items: Iterable[Item],
         if_killed: Callable[[Item], Result] | None = None,
-    ) -> Generator[Result, None, None]:
+    ) -> Generator[Result]:
         """Like `map`. Only a few items are taken ahead, and closing the iterator abandons the rest.
 
         An item that kills its process even when it runs alone gives `if_killed(item)`, or an `InputError`.
@@ -75,7 +72,7 @@ class Workers:
                 else:
                     raise InputError("A worker process was killed, most likely for want of memory.")
 
-    def _submit(self, function: Callable[[Item], Result], item: Item) -> Future[Result]:
+    def _submit[Item, Result](self, function: Callable[[Item], Result], item: Item) -> Future[Result]:
         assert self.executor
         try:
             return self.executor.submit(function, item)
@@ -129,7 +126,7 @@ def cluster_workers(address: str) -> Iterator[Workers]:
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # its faults become sentences below
     try:
         client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise InputError(f"No Dask scheduler answers at {address}.") from None
     with client:
         _check_cluster(client, address)

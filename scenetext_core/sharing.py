@@ -3,12 +3,9 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from typing import Generic, TypeVar
-
-T = TypeVar("T")
 
 
-class Shared(Generic[T]):
+class Shared[T]:
     def __init__(self, set_up: Callable[[], AbstractContextManager[T]]) -> None:
         self._set_up, self._lock, self._users, self._ending = set_up, threading.Lock(), 0, ExitStack()
 

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from random import Random
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -11,7 +11,6 @@ from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from scenetext_core.parallel import core_count
 
-Item = TypeVar("Item")
 Batch = dict[str, Tensor]
 
 HAS_GPU = torch.cuda.is_available()
@@ -24,7 +23,7 @@ ECHOES = 3 if HAS_GPU else 0
 _KEPT_BATCHES = 1500
 
 
-def made_together(make: Callable[[int], Iterable[Item]], seed: int) -> Iterator[Item]:
+def made_together[Item](make: Callable[[int], Iterable[Item]], seed: int) -> Iterator[Item]:
     """The items of `make(seed)`, from each of `MAKERS` processes with a seed of its own."""
     if MAKERS == 1:
         return iter(make(seed))
@@ -37,7 +36,7 @@ def on_device(batches: Iterable[Batch]) -> Iterator[Batch]:
     return ({name: values.to(DEVICE) for name, values in batch.items()} for batch in batches)
 
 
-def echoed(items: Iterable[Item], random: Random) -> Iterator[Item]:
+def echoed[Item](items: Iterable[Item], random: Random) -> Iterator[Item]:
     """Each item, followed by `ECHOES` of the recent ones."""
     kept = deque[Item](maxlen=_KEPT_BATCHES if ECHOES else 0)
     for item in items:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -18,11 +18,10 @@ from scenetext_ui.text import plain
 _OFF = "off"
 _MOVED = "slider-moved"
 _HEAD_START_SECONDS = 0.06
-S = TypeVar("S", bound=Settings)
 
 
 @dataclass(frozen=True)
-class Controls(Generic[S]):
+class Controls[S: Settings]:
     """This visitor's changes to `defaults`. In the link each is named `prefix` + the setting's name."""
 
     defaults: S
@@ -117,7 +116,7 @@ def _position(settings: Settings, name: str) -> Any:
 
 
 @lru_cache(256)
-def _changed(defaults: S, changes: tuple[tuple[str, str], ...]) -> S:
+def _changed[S: Settings](defaults: S, changes: tuple[tuple[str, str], ...]) -> S:
     described = defaults.described()
     off = {name: None for name, value in changes if value == _OFF and not described[name].choices}
     return defaults.changed(dict(changes) | off)

@@ -28,7 +28,7 @@ SWEEP_EVERY_SECONDS = 300
 
 log = logging.getLogger(__name__)
 _sessions: dict[str, Session] = {}
-_workspaces: dict[str, "Workspace"] = {}
+_workspaces: dict[str, Workspace] = {}
 _GLIBC = ctypes.CDLL("libc.so.6") if platform.libc_ver()[0] == "glibc" else None
 _M_ARENA_MAX = -8
 
@@ -53,7 +53,7 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
         await chores
 
 
-def note_visit(workspace: "Workspace") -> None:
+def note_visit(workspace: Workspace) -> None:
     """Call on each run, so that what the visitor brought is cleared away after they leave."""
     if session := streamlit_internals.current_session():
         _sessions[session.id], _workspaces[session.id] = session, workspace
@@ -111,7 +111,7 @@ async def _tend_workspaces() -> None:
             log.exception("Looking after the workspaces failed")
 
 
-def _tend(present: list["Workspace"]) -> None:
+def _tend(present: list[Workspace]) -> None:
     store = visit.store()
     for workspace in present:
         store.note_visit(workspace)

@@ -97,7 +97,7 @@ class Note(BaseModel):
 @dataclass(eq=False)
 class Job:
     label: str
-    workspace: "Workspace"
+    workspace: Workspace
     queue: Queue = BACKGROUND_WORK
     done: int = 0
     total: int = 0
@@ -179,7 +179,7 @@ def is_running(name: str) -> bool:
     return (job := _job(name)) is not None and not job.finished.is_set()
 
 
-def any_running(workspace: "Workspace") -> bool:
+def any_running(workspace: Workspace) -> bool:
     return not all(job.finished.is_set() for job in list(_jobs(workspace).values()))
 
 
@@ -218,11 +218,11 @@ def _job(name: str) -> Job | None:
     return _jobs(visit.workspace()).get(name)
 
 
-def _jobs(workspace: "Workspace") -> dict[str, Job]:
+def _jobs(workspace: Workspace) -> dict[str, Job]:
     return workspace.held("jobs", dict)
 
 
-def _notes(workspace: "Workspace") -> "Records[Note]":
+def _notes(workspace: Workspace) -> Records[Note]:
     return workspace.records("job", Note)
 
 

@@ -7,7 +7,7 @@ Whatever a tab changes is also kept in the workspace, for the next tab to begin 
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -16,8 +16,6 @@ from scenetext_ui import browser, streamlit_internals, visit
 
 _ADDRESSES_KNOWN = 200  # to tell a reload from someone's link
 _NOT_KEPT = ("spot", "pick")  # they mean nothing on another tab's picture
-
-T = TypeVar("T")
 
 
 def get(name: str, default: str = "") -> str:
@@ -77,7 +75,7 @@ def choice(
     return chosen
 
 
-def step(label: str, steps: Sequence[T], name: str, default: T, **looks: Any) -> T:
+def step[T](label: str, steps: Sequence[T], name: str, default: T, **looks: Any) -> T:
     """One of `steps`, by a slider."""
     by_text = {str(value): value for value in steps}
     captions = {text: text for text in by_text}

@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 _MAX_BYTES = 16 * 2**20
 
 
-def _taking_json(answer: Callable[["Workspace", Any], object]) -> Callable[[Request], Awaitable[Response]]:
+def _taking_json(answer: Callable[[Workspace, Any], object]) -> Callable[[Request], Awaitable[Response]]:
     @with_workspace
-    async def handler(request: Request, workspace: "Workspace") -> Response:
+    async def handler(request: Request, workspace: Workspace) -> Response:
         answered = await run_in_threadpool(answer, workspace, json.loads(await body_of(request, _MAX_BYTES)))
         return Response(json.dumps(answered), media_type="application/json")
 
@@ -31,21 +31,21 @@ def _taking_json(answer: Callable[["Workspace", Any], object]) -> Callable[[Requ
 
 # Their modules are slow to import, which would hold up the server's start.
 @_taking_json
-def _edits(workspace: "Workspace", sent: Any) -> object:
+def _edits(workspace: Workspace, sent: Any) -> object:
     from scenetext_ui.label import saving
 
     return saving.answer(workspace, sent)
 
 
 @_taking_json
-def _notes(workspace: "Workspace", sent: Any) -> object:
+def _notes(workspace: Workspace, sent: Any) -> object:
     from scenetext_ui.report import notes
 
     return notes.answer(workspace, sent)
 
 
 @with_workspace
-async def _export(request: Request, workspace: "Workspace") -> Response:
+async def _export(request: Request, workspace: Workspace) -> Response:
     from scenetext_core.datasets.label_writing import LABEL_WRITERS, zipped_set
     from scenetext_core.workspace.labeled import labeled_set
 

@@ -33,7 +33,7 @@ class _Listing(BaseModel):
     sizes: dict[str, int]
 
 
-def ticket(workspace: "Workspace") -> str:
+def ticket(workspace: Workspace) -> str:
     return workspace.held("ticket", lambda: secrets.token_hex(32))
 
 
@@ -53,20 +53,20 @@ def with_workspace(handler: _Handler) -> Callable[[Request], Awaitable[Response]
             return PlainTextResponse(str(error), _NO_ROOM)
         except KeyError:
             return Response(status_code=_NOT_AWAITED)
-        except (ValueError, ClientDisconnect):
+        except ValueError, ClientDisconnect:
             return PlainTextResponse("That upload could not be understood.", 400)
 
     return answer
 
 
 @with_workspace
-async def _begin(request: Request, workspace: "Workspace") -> Response:
+async def _begin(request: Request, workspace: Workspace) -> Response:
     listing = _Listing.model_validate_json(await body_of(request, _MAX_LISTING_BYTES))
     return PlainTextResponse(await run_in_threadpool(workspace.uploads.begin, listing.purpose, listing.sizes))
 
 
 @with_workspace
-async def _write(request: Request, workspace: "Workspace") -> Response:
+async def _write(request: Request, workspace: Workspace) -> Response:
     from scenetext_core.workspace.uploads import CHUNK_BYTES
 
     id, number, chunk = *request.path_params.values(), await body_of(request, CHUNK_BYTES)
@@ -75,7 +75,7 @@ async def _write(request: Request, workspace: "Workspace") -> Response:
 
 
 @with_workspace
-async def _end(request: Request, workspace: "Workspace") -> Response:
+async def _end(request: Request, workspace: Workspace) -> Response:
     if not workspace.uploads.records.get(id := request.path_params["id"]):
         raise KeyError(id)
     await run_in_threadpool(workspace.uploads.change, id, is_over=True)
@@ -83,7 +83,7 @@ async def _end(request: Request, workspace: "Workspace") -> Response:
 
 
 @with_workspace
-async def _save(request: Request, workspace: "Workspace") -> Response:
+async def _save(request: Request, workspace: Workspace) -> Response:
     from scenetext_core.workspace import archive
 
     headers = {

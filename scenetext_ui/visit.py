@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
@@ -15,13 +15,12 @@ if TYPE_CHECKING:
 
 WAS_DELETED = "was-deleted"
 
-T = TypeVar("T")
 
-_store: "Store | None" = None
+_store: Store | None = None
 _opening = threading.Lock()
 
 
-def store() -> "Store":
+def store() -> Store:
     """Opened at first use, as it imports numerical libraries, which would hold up the server's start."""
     global _store
     with _opening:
@@ -32,14 +31,14 @@ def store() -> "Store":
         return _store
 
 
-def workspace() -> "Workspace":
+def workspace() -> Workspace:
     """The visitor's. Pass it on to a job or a download, which runs outside the page and cannot ask."""
     if "workspace" not in st.session_state:
         arrive()
     return st.session_state["workspace"]
 
 
-def arrive() -> "Workspace":
+def arrive() -> Workspace:
     """Call as each run begins. A tab whose work has since been deleted starts afresh."""
     state = st.session_state
     key = st.context.cookies[keys.COOKIE] if has_key() else state.setdefault("passing-key", new_key())
@@ -65,7 +64,7 @@ def scratch() -> dict[str, Any]:
     return {}
 
 
-def kept(name: str, key: Hashable, compute: Callable[[], T], size: int = 1) -> T:
+def kept[T](name: str, key: Hashable, compute: Callable[[], T], size: int = 1) -> T:
     """`compute()`, remembered for this visitor under the `size` keys of `name` that were used last."""
     memories = scratch()
     memory = memories.get(name, {})

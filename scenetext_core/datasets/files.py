@@ -72,7 +72,7 @@ class DataFile:
         with self.open() as stream:
             return stream.read(self.size)
 
-    def in_memory(self) -> "DataFile":
+    def in_memory(self) -> DataFile:
         """A copy that can be sent to another process."""
         return DataFile(self.name, self.size, partial(io.BytesIO, self.read()))
 

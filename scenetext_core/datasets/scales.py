@@ -28,7 +28,7 @@ def likely_scale(photos: Sequence[tuple[Sequence[Label], Sequence[Line]]]) -> fl
         likeliest = np.argsort(-_overlaps(wanted, found * proposed), axis=None)[:_ZOOMS_TO_TRY]
         tried = np.r_[np.ones((1, 4)), proposed.reshape(-1, 4)[likeliest]]
         met = (_overlaps(wanted, found * tried[:, None, None]) > _CLOSE).any(axis=2).sum(axis=1)
-        met_now, met_at_best = met_now + met[0], met_at_best + met.max()
+        met_now, met_at_best = met_now + int(met[0]), met_at_best + int(met.max())
         most += min(len(wanted), len(found))
         zooms += [tried[met.argmax(), 0]] * met.max()
     return float(np.median(zooms)) if met_at_best >= max(4 * met_now, 2, _LEAST_SHARE_MET * most) else None

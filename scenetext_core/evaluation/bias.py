@@ -13,7 +13,7 @@ def own_output_warning(origins: Sequence[Origin], predictor: Predictor) -> str:
     """`origins` has one for each photo. Empty if the predictor had no hand in any."""
     found = [_was_found_by(origin, predictor) for origin in origins]
     read = [_was_read_by(origin, predictor) for origin in origins]
-    if not (count := sum(map(max, found, read))):
+    if not (count := sum(map(max, found, read, strict=True))):
         return ""
     labels = "labels" if any(found) else "texts"
     whose = f"The {labels} of {'all ' if count == len(origins) else f'{count:,} of the '}"

@@ -17,7 +17,7 @@ from scenetext_core.geometry import Array
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
 
-def compare(*runs: Run, protocol: str | None = None) -> "Comparison":
+def compare(*runs: Run, protocol: str | None = None) -> Comparison:
     """Set runs on one labeled set side by side. Each is measured against the first.
 
     They are compared under `protocol` if all were scored under it, and otherwise under one that suits them.

@@ -23,7 +23,7 @@ class Counts:
     precise: float = 0
     detections: int = 0
 
-    def __add__(self, other: "Counts") -> "Counts":
+    def __add__(self, other: Counts) -> Counts:
         return Counts(
             self.recalled + other.recalled,
             self.labels + other.labels,

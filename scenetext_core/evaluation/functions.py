@@ -43,7 +43,7 @@ def predict_with(
         try:
             found = _answer(result) if isinstance(data, CropSet) else {"lines": _lines(result)}
             records.append(json.dumps({"image": one.file.name, **found}, default=_as_json))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             wanted = "a text" if isinstance(data, CropSet) else "a list of lines or outlines"
             raise InputError(f"For {one.file.name}, {name} gave {result!r:.80}, not {wanted}.") from None
         opened.append(one)

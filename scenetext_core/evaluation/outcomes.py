@@ -49,7 +49,7 @@ class Tally:
     readings: tuple[Reading, ...] = ()
 
     @classmethod
-    def of(cls, record: Record, protocol: str) -> "Tally":
+    def of(cls, record: Record, protocol: str) -> Tally:
         if protocol in CROP_PROTOCOLS:
             tidied = folded if protocol == "caseless" else str
             return cls(readings=(Reading(tidied(record.label), tidied(record.text)),))

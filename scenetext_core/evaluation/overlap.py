@@ -77,7 +77,7 @@ class Truth:
     characters: tuple[Character, ...] = ()
 
     @classmethod
-    def of(cls, photo: LabeledPhoto) -> "Truth":
+    def of(cls, photo: LabeledPhoto) -> Truth:
         return cls(photo.labels or (), photo.characters or ())
 
     @cached_property
@@ -108,11 +108,11 @@ class Overlap:
     shared: Array
 
     @classmethod
-    def of(cls, truth: Truth, polygons: Sequence[Array]) -> "Overlap":
+    def of(cls, truth: Truth, polygons: Sequence[Array]) -> Overlap:
         shapes = to_shapes(polygons)
         return cls(truth, shapes, shapely.area(shapes), shared_areas(truth.shapes, shapes))
 
-    def among(self, outlines: list[int]) -> "Overlap":
+    def among(self, outlines: list[int]) -> Overlap:
         return Overlap(self.truth, self.shapes[outlines], self.areas[outlines], self.shared[:, outlines])
 
     def is_outside_ignored(self, share: float) -> Array:

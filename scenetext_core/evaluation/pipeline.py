@@ -41,7 +41,7 @@ def evaluate(
     predictions: FileSource | Function | None = None,
     task: str | None = None,
     method: str = "mser",
-    model: "ModelSource | None" = None,
+    model: ModelSource | None = None,
     matcher: str | None = None,
     protocol: str | None = None,
     labels: FileSource | None = None,
@@ -107,7 +107,7 @@ def predictor_for(
     data: LabeledSet,
     settings: LocalizationSettings | str | None = None,
     task: str | None = None,
-    model: "ModelSource | None" = None,
+    model: ModelSource | None = None,
     matcher: str | None = None,
 ) -> Predictor:
     """What is not given follows from the labels. Raises `InputError` for what does not suit them."""

@@ -26,7 +26,7 @@ class PixelTruth:
     scale: Array
 
     @classmethod
-    def of(cls, photo: LabeledPhoto, width: int, height: int) -> "PixelTruth":
+    def of(cls, photo: LabeledPhoto, width: int, height: int) -> PixelTruth:
         assert photo.mask
         text = read_mask(photo.mask, photo.mask_turn)
         scale = np.divide(text.shape[::-1], (width, height))

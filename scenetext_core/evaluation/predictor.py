@@ -37,10 +37,10 @@ class Predictor:
     model: str = "latin"
     matcher: str = READING_MATCHER
     cropped: bool = False
-    own_model: "Model | None" = None
+    own_model: Model | None = None
     saved_in: str = ""
     source: str = ""
-    predictions: "Predictions | None" = field(default=None, compare=False, repr=False)
+    predictions: Predictions | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.task not in TASKS:
@@ -72,7 +72,7 @@ class Predictor:
         parts += [f"{value} {name}" for name, value in self._reader().items()]
         return "; ".join(parts + [f"saved in {self.saved_in}"] * bool(self.saved_in))
 
-    def with_model(self, model: "ModelSource", matcher: str | None = None) -> "Predictor":
+    def with_model(self, model: ModelSource, matcher: str | None = None) -> Predictor:
         """Raises `InputError` if the model cannot be loaded, or cannot serve the matcher."""
         from scenetext_core.recognition.model_files import load_model
 
@@ -88,11 +88,11 @@ class Predictor:
             return replace(changed, matcher=READING_MATCHER)
         return replace(changed, matcher=changed.loaded_model().checked_matcher(matcher))
 
-    def loaded_model(self) -> "Model":
+    def loaded_model(self) -> Model:
         path = Path(self.model)
         return self.own_model or _loaded(self.model, path.is_file() and path.stat().st_mtime_ns)
 
-    def loaded_reader(self) -> "Reader":
+    def loaded_reader(self) -> Reader:
         from scenetext_core.reading.readers import is_line_reader, load_reader
 
         return load_reader(
@@ -122,7 +122,7 @@ def shown(value: Value) -> str:
 
 
 @lru_cache(1)
-def _loaded(name: str, changed_at: int) -> "Model":
+def _loaded(name: str, changed_at: int) -> Model:
     """Workers are sent a model's name with every picture."""
     from scenetext_core.recognition.model_files import load_model
 

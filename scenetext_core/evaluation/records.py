@@ -64,7 +64,7 @@ class Record:
         )
 
     @classmethod
-    def from_json(cls, fields: Mapping[str, Any]) -> "Record":
+    def from_json(cls, fields: Mapping[str, Any]) -> Record:
         """The reverse of `to_json`. What comes from a file is checked first, in `saved.py`."""
         labels, characters = fields.get("labels", ()), fields.get("characters", ())
         truth = Truth(

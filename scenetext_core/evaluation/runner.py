@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TypeVar
 
 from scenetext_core.datasets.crops import Crop
 from scenetext_core.datasets.files import Problem
@@ -13,9 +12,6 @@ from scenetext_core.datasets.photos import LabeledPhoto
 from scenetext_core.errors import InputError, naming_out_of_memory, out_of_memory
 from scenetext_core.parallel import Workers
 from scenetext_core.progress import Counting
-
-Labeled = TypeVar("Labeled", LabeledPhoto, Crop)
-Result = TypeVar("Result")
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +23,7 @@ class Runner:
     workers: Workers = field(default_factory=Workers)
     progress: Counting = lambda done, total: None
 
-    def each(
+    def each[Labeled: (LabeledPhoto, Crop), Result](
         self, function: Callable[[Labeled], Result], pictures: Sequence[Labeled], problems: list[Problem]
     ) -> Iterator[Result]:
         """`function`'s result for each picture that it accepts. The others are added to `problems`."""
@@ -47,14 +43,14 @@ class Runner:
                 f"No picture could be scored. {problems[-1].message if problems else ''}".strip()
             )
 
-    def part(self, before: int, weight: int, total: int) -> "Runner":
+    def part(self, before: int, weight: int, total: int) -> Runner:
         """For one of several passes: each picture is `weight` units of work, after `before` of `total`."""
         return replace(
             self, progress=lambda done, _: self.progress(min(before + done * weight, total), total)
         )
 
 
-def _to_send(picture: Labeled) -> Labeled | Problem:
+def _to_send[Labeled: (LabeledPhoto, Crop)](picture: Labeled) -> Labeled | Problem:
     """With its files' bytes, as a worker may not see this machine's disk, and never sees an upload."""
 
     def in_memory(picture: Labeled) -> Labeled:
@@ -65,7 +61,9 @@ def _to_send(picture: Labeled) -> Labeled | Problem:
     return _attempt(in_memory, picture)
 
 
-def _attempt(function: Callable[[Labeled], Result], picture: Labeled | Problem) -> Result | Problem:
+def _attempt[Labeled: (LabeledPhoto, Crop), Result](
+    function: Callable[[Labeled], Result], picture: Labeled | Problem
+) -> Result | Problem:
     if isinstance(picture, Problem):
         return picture
     name = picture.file.name

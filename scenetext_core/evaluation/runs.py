@@ -31,7 +31,7 @@ class ScoredPicture:
     _tallies: dict[str, Tally] = field(repr=False)
 
     @classmethod
-    def of(cls, name: str, counts: dict[str, Counts], record: Record, suited: str = "") -> "ScoredPicture":
+    def of(cls, name: str, counts: dict[str, Counts], record: Record, suited: str = "") -> ScoredPicture:
         """The tally under the `suited` protocol is made now, while the record's geometry is at hand."""
         tallies = {suited: Tally.of(record, suited)} if suited in counts else {}
         packed = zlib.compress(json.dumps(record.to_json(), separators=(",", ":")).encode(), 3)

@@ -130,7 +130,7 @@ def run_from_json(data: bytes, name: str = "The file") -> Run:
         return _checked(_Run.model_validate(content), content.get("pictures"))
     except InputError as error:
         raise InputError(f"{name} cannot be opened: {str(error).removesuffix('.')}.") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise InputError(f"{name} is not a saved run, or is damaged.") from None
 
 

@@ -5,13 +5,11 @@ import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, cycle, islice
-from typing import Generic, TypeVar
 
 import numpy as np
 
 from scenetext_core.settings import Settings
 
-S = TypeVar("S", bound=Settings)
 Value = float | str | None
 
 # Each round's steps, as shares of a setting's useful span.
@@ -33,7 +31,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class SearchResult(Generic[S]):
+class SearchResult[S: Settings]:
     settings: S
     changes: tuple[Change, ...]
 
@@ -42,7 +40,7 @@ class SearchResult(Generic[S]):
         return sum(change.gain for change in self.changes)
 
 
-def search(
+def search[S: Settings](
     start: S,
     score: Callable[[Sequence[S]], Iterable[float]],
     to_move: Collection[str] | Mapping[str, Sequence[Value]],
@@ -88,7 +86,7 @@ def search(
 
 
 @dataclass
-class _Search(Generic[S]):
+class _Search[S: Settings]:
     best: S
     score: Callable[[Sequence[S]], Iterable[float]]
     least_gain: float

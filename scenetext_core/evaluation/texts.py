@@ -28,7 +28,7 @@ class CharacterErrors:
     edits: Counter[Reading]
 
     @classmethod
-    def of(cls, readings: Iterable[Reading]) -> "CharacterErrors":
+    def of(cls, readings: Iterable[Reading]) -> CharacterErrors:
         """
         >>> errors = CharacterErrors.of([Reading("shop", "5hops")])
         >>> errors.rate, list(errors.edits)

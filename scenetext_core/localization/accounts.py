@@ -44,7 +44,7 @@ class Step:
     settings: tuple[str, ...] = ()
 
     @classmethod
-    def failing(cls, stage: str, lead: str, obstacles: Iterable[Obstacle]) -> "Step":
+    def failing(cls, stage: str, lead: str, obstacles: Iterable[Obstacle]) -> Step:
         failed = list(obstacles)
         sentence = " ".join([lead, *(obstacle.sentence for obstacle in failed)])
         return cls(stage, False, sentence, tuple(obstacle.name for obstacle in failed))

@@ -35,7 +35,7 @@ class LocalizationSettings(Settings):
         return super().changed(changes)
 
     @property
-    def tests(self) -> tuple["GroupTest", ...]:
+    def tests(self) -> tuple[GroupTest, ...]:
         """The tests that groups of regions take, if the method has any."""
         return ()
 
@@ -89,7 +89,7 @@ class Method:
     settings: type[LocalizationSettings]
     presets: tuple[Preset, ...]
     measure: Callable[[Picture, Any], Measurement] = field(repr=False)
-    decide: Callable[[Any, Any], "Localization"] = field(repr=False)
+    decide: Callable[[Any, Any], Localization] = field(repr=False)
     finds_strokes: bool = False  # whether its results have a `stroke_mask`
 
     @cached_property

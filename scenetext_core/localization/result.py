@@ -65,7 +65,7 @@ class Localization(PictureText):
         """How many candidates are left after each test."""
 
     @property
-    def tested(self) -> "Cascade | None":
+    def tested(self) -> Cascade | None:
         """Each group's values and verdict, if the method tests groups of regions."""
         return None
 

@@ -57,7 +57,7 @@ def settings_from_json(data: bytes, name: str = "The file") -> LocalizationSetti
         file = _SettingsFile.model_validate(json.loads(data))
     except json.JSONDecodeError as error:
         raise InputError(f"{name} is not valid JSON: see line {error.lineno}.") from None
-    except (ValidationError, ValueError, RecursionError):
+    except ValidationError, ValueError, RecursionError:
         raise InputError(f"{name} is not a SceneText Lab settings file.") from None
     if file.version > FORMAT_VERSION:
         raise InputError(f"{name} was saved by a newer SceneText Lab: upgrade to open it.")

@@ -30,7 +30,7 @@ def read(
     model: ReaderSource = DEFAULT_READER,
     cropped: bool = False,
     lines: Sequence[Line] | None = None,
-    settings: "LocalizationSettings | str | None" = None,
+    settings: LocalizationSettings | str | None = None,
 ) -> Reading:
     """Find and read the text in a picture.
 

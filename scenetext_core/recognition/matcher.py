@@ -133,11 +133,11 @@ class Matcher(ABC):
     setting_names: tuple[str, ...] = ()  # the settings that act on it
 
     @abstractmethod
-    def can_use(self, model: "Model") -> bool: ...
+    def can_use(self, model: Model) -> bool: ...
 
     @staticmethod
     @abstractmethod
-    def measure(crops: Sequence[Array], model: "Model") -> Any:
+    def measure(crops: Sequence[Array], model: Model) -> Any:
         """The slow half, on prepared crops. It depends on no setting, and matchers may share it."""
 
     @abstractmethod

@@ -46,7 +46,7 @@ class Model:
             )
         return name
 
-    def only(self, name: str, labels: Collection[str]) -> "Model":
+    def only(self, name: str, labels: Collection[str]) -> Model:
         """The same model with fewer classes."""
         dropped = [index for index, label in enumerate(self.labels) if label not in labels]
         return replace(

@@ -203,7 +203,7 @@ def _patches(archive: zipfile.ZipFile, header: _Header) -> tuple[Patch, ...]:
     for part, (dtype, length) in _PATCH_PARTS.items():
         ends = np.cumsum([sizes[part == "points_of_interest"] for sizes in header.sift]).tolist()
         columns.append(np.split(_array(archive, f"sift/{part}", dtype, ends[-1], length), ends[:-1]))
-    return tuple(map(Patch, *columns))
+    return tuple(map(Patch, *columns, strict=True))
 
 
 def _prototypes(archive: zipfile.ZipFile, header: _Header) -> Prototypes | None:

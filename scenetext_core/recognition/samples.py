@@ -27,7 +27,7 @@ class Samples:
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, name: str, pairs: Sequence[tuple[Array, str]], labels: Sequence[str] = ()) -> "Samples":
+    def of(cls, name: str, pairs: Sequence[tuple[Array, str]], labels: Sequence[str] = ()) -> Samples:
         """From (crop, label) pairs. Given `labels`, crops with any other label are left out."""
         index = {label: at for at, label in enumerate(labels or sorted({label for _, label in pairs}))}
         pairs = [pair for pair in pairs if pair[1] in index]
@@ -45,7 +45,7 @@ class Samples:
             digest.update(repr(crop.shape).encode() + crop.tobytes())
         return digest.hexdigest()
 
-    def where(self, mask: Array) -> "Samples":
+    def where(self, mask: Array) -> Samples:
         return replace(self, crops=[self.crops[i] for i in np.flatnonzero(mask)], classes=self.classes[mask])
 
     def one_in(self, count: int) -> Array:

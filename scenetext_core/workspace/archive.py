@@ -141,7 +141,7 @@ def _copy(name: str, file: DataFile, workspace: Workspace) -> bool:
     if found[3] == "json":
         try:
             json.loads(content)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise InputError(_damaged(name)) from None
     with workspace.room_for(len(content), name):
         workspace.folder.write(name, content)

@@ -153,7 +153,7 @@ class Folder:
                 self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 self.path.mkdir(mode=0o700, exist_ok=True)
                 write_whole(self.path / HEADING, self._heading)
-        except (OSError, InputError):
+        except OSError, InputError:
             return False
         return True
 

@@ -36,7 +36,7 @@ class ModelRecord(BaseModel):
 class Trained:
     """What a training on the Codebooks page leaves."""
 
-    experiment: "Experiment"
+    experiment: Experiment
     settings: CodebookSettings
 
 

@@ -28,7 +28,7 @@ class Policy:
     visit_seconds: float = 120
 
     @classmethod
-    def from_environment(cls) -> "Policy":
+    def from_environment(cls) -> Policy:
         usual = platformdirs.user_data_path("scenetext", appauthor=False) / "workspaces"
         return cls(
             Path(os.environ.get("SCENETEXT_WORKSPACES") or usual).absolute(),

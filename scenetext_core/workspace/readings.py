@@ -48,7 +48,7 @@ class ReadLine(ReadWord):
     words: list[ReadWord] = []
 
     @classmethod
-    def of(cls, line: Line) -> "ReadLine":
+    def of(cls, line: Line) -> ReadLine:
         words = [word for word in line.words if word.text]
         return cls(
             text=line.text or "",
@@ -121,7 +121,7 @@ class Task:
 
 
 @lru_cache(1)
-def _reader(source: str | bytes | Path) -> "Reader":
+def _reader(source: str | bytes | Path) -> Reader:
     from scenetext_core.reading.readers import load_reader
 
     return load_reader(source)

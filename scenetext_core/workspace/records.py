@@ -5,17 +5,16 @@ import secrets
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from pydantic import TypeAdapter
 
 from scenetext_core.workspace.folder import Entry, Folder
 
-T = TypeVar("T")
 WORD = "[a-z0-9_-]{1,80}"
 
 
-class Records(Generic[T]):
+class Records[T]:
     """`shape` is any type that pydantic can check. A record that does not fit it counts as missing.
 
     The values are shared between threads, so they are never changed in place.

@@ -5,7 +5,7 @@ import time
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -61,14 +61,11 @@ class _StudyRecord(_OnSet):
     result: dict[str, Any]
 
 
-R = TypeVar("R", bound=_Record)
-
-
 def brought_sets(workspace: Workspace) -> Records[BroughtSet]:
     return workspace.records("set", BroughtSet)
 
 
-def oldest_first(records: Records[R]) -> dict[str, R]:
+def oldest_first[R: _Record](records: Records[R]) -> dict[str, R]:
     return dict(sorted(records.all().items(), key=lambda item: item[1].added))
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from scenetext_core import cache
 from scenetext_core.workspace.folder import Folder
@@ -16,7 +16,6 @@ from scenetext_core.workspace.uploads import Uploads
 FORMAT, FORMAT_VERSION = "scenetext-workspace", 1
 HEADING_CONTENT = json.dumps({"format": FORMAT, "version": FORMAT_VERSION}).encode()
 
-T = TypeVar("T")
 Allowance = Callable[["Workspace", int, str], AbstractContextManager[None]]
 
 
@@ -51,13 +50,13 @@ class Workspace:
         finally:
             self._passing_bytes -= size
 
-    def records(self, kind: str, shape: type[T]) -> Records[T]:
+    def records[T](self, kind: str, shape: type[T]) -> Records[T]:
         """The records of one kind. Those filed under a photo's id are removed with the photo."""
         if kind not in self._records:
             self._records.setdefault(kind, Records(self.folder, kind, shape))
         return self._records[kind]
 
-    def held(self, name: str, make: Callable[[], T]) -> T:
+    def held[T](self, name: str, make: Callable[[], T]) -> T:
         """Something in memory that the visitor's tabs share. It is made again after they have been away."""
         if name not in self._held:
             self._held.setdefault(name, make())

@@ -33,7 +33,7 @@ from scenetext_training.finder.regions.train import train_regions
 from scenetext_training.finder.sets import ALL_SETS
 from scenetext_training.finder.sets import NEEDED_FOLDERS as PHOTO_FOLDERS
 from scenetext_training.finder.views import PHOTO_SIDE, neural_views, scoring_views
-from scenetext_training.hardware import HAS_GPU, MAKERS, Item, made_together
+from scenetext_training.hardware import HAS_GPU, MAKERS, made_together
 from scenetext_training.job import Job
 from scenetext_training.reader.real import word_crops
 
@@ -89,7 +89,7 @@ def rebuild_neural(job: Job, photos: Sequence[Example], held_back: Sequence[Exam
     networks, rng = FinderNetworks.in_folder(job.out), np.random.default_rng(0)
     words, web_fonts = list(word_crops(job.data, WORD_SETS)), job.data / "fonts"
 
-    def samples(
+    def samples[Item](
         sample: Callable[[Example, FinderNetworks, np.random.Generator], Item], amount: float, pasted: int = 0
     ) -> Iterator[Item]:
         """Of `amount` rounds of views, with so many pictures of pasted words to a round."""

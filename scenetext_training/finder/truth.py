@@ -35,7 +35,7 @@ class Truth:
         )
         return replace(self, words=words, ignored=ignored)
 
-    def __add__(self, other: "Truth") -> "Truth":
+    def __add__(self, other: Truth) -> Truth:
         shift = len(self.words)
         follows = self.follows + tuple(Link(a + shift, b + shift, *rest) for a, b, *rest in other.follows)
         marks_words = np.concatenate([self.marks_words, other.marks_words])

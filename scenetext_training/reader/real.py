@@ -52,9 +52,10 @@ def real_crops(data: Path, pool: Path) -> RealCrops:
         write_whole(pool, buffer.getvalue())
     with np.load(pool, allow_pickle=False) as kept:
         pieces = np.split(kept["pixels"], kept["shapes"].prod(axis=1).cumsum()[:-1])
-        columns = kept["sources"].tolist(), map(np.reshape, pieces, kept["shapes"]), kept["texts"].tolist()
+        pictures = map(np.reshape, pieces, kept["shapes"], strict=True)
+        columns = kept["sources"].tolist(), pictures, kept["texts"].tolist()
     crops = RealCrops([], [])
-    for number, crop in enumerate(map(RealCrop, *columns)):
+    for number, crop in enumerate(map(RealCrop, *columns, strict=True)):
         # One run of twenty in forty, since neighbors come from one photo.
         is_kept_out = crop.source in WORD_SETS and number // 20 % 40 == 0
         (crops.calibration if is_kept_out else crops.training).append(crop)

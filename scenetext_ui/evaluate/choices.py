@@ -1,14 +1,12 @@
 """A choice that the page itself also changes, as when an upload arrives."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
-T = TypeVar("T")
 
-
-def choose(
+def choose[T](
     widget: Callable[..., Any],
     label: str,
     captions: Mapping[T, str],

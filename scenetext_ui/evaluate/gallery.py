@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 import streamlit as st
@@ -21,8 +20,6 @@ from scenetext_ui.find import score
 from scenetext_ui.text import plain
 from scenetext_ui.viewer import Layer, viewer
 
-T = TypeVar("T")
-
 SIDE = 800
 CROPS_A_PAGE = 36
 _LAYERS = {
@@ -36,14 +33,14 @@ _EXAMPLES = {"missed": "labels", "false": "detections", "split": "split labels",
 _BLANK_SIDE = 2000
 
 
-def page_of(things: Sequence[T], key: str, size: int) -> Sequence[T]:
+def page_of[T](things: Sequence[T], key: str, size: int) -> Sequence[T]:
     """Draw the page buttons, and return the chosen page's share of `things`."""
     pages = -(-len(things) // size)
     page = st.pagination(pages, key=f"{key}-pages-{pages}") if pages > 1 else 1
     return things[(page - 1) * size : page * size]
 
 
-def paged(things: Sequence[T], key: str, columns: int, rows: int) -> Iterator[tuple[DeltaGenerator, T]]:
+def paged[T](things: Sequence[T], key: str, columns: int, rows: int) -> Iterator[tuple[DeltaGenerator, T]]:
     """Each thing of the chosen page, with its cell of a grid. The page buttons come below."""
     grid = st.container()
     shown = page_of(things, key, columns * rows)

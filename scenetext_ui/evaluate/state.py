@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar
 
 import streamlit as st
 
@@ -25,8 +24,6 @@ from scenetext_core.recognition.model_files import MODEL_ALPHABETS
 from scenetext_core.workspace.sets import Results
 from scenetext_core.workspace.studies import Study
 from scenetext_ui import jobs
-
-T = TypeVar("T", bound=Study)
 
 JOB = "evaluate"
 _MOST_PROCESSES = 2
@@ -122,7 +119,7 @@ class Evaluation:
 
         jobs.start(JOB, "Scoring", score)
 
-    def study(self, key: tuple, button: str, doing: str, work: Callable[[Runner], T]) -> T | None:
+    def study[T: Study](self, key: tuple, button: str, doing: str, work: Callable[[Runner], T]) -> T | None:
         """What `work` gave for `key`; until then, a button that starts it in the background.
 
         `key` is the study's name, its settings, and whatever else the result depends on.

@@ -28,7 +28,7 @@ _SCRIPT = Path(__file__).with_name("curves.js").read_text(encoding="utf-8")
 CRISP = "vector-effect='non-scaling-stroke'"
 _MATTERS, _FLAT = "%232f86d0", "%238593a6"
 _worker = ThreadPoolExecutor(1, "curves")
-_requests: WeakValueDictionary[str, "_Curves"] = WeakValueDictionary()  # each is held by its visitor alone
+_requests: WeakValueDictionary[str, _Curves] = WeakValueDictionary()  # each is held by its visitor alone
 
 
 class _OutOfDate(Exception):
@@ -37,7 +37,7 @@ class _OutOfDate(Exception):
 
 @dataclass(eq=False)
 class _Curves:
-    score: "Score"
+    score: Score
     sliders: tuple[Slider, ...]
     token: str = field(default_factory=lambda: secrets.token_urlsafe(16))
     is_wanted: bool = True
@@ -62,7 +62,7 @@ class _Curves:
             raise _OutOfDate
 
 
-def request(score: "Score", sliders: list[Slider]) -> None:
+def request(score: Score, sliders: list[Slider]) -> None:
     """Ask for the curves of these sliders. One that searches the picture again gets none, as that is slow."""
     described = score.result.settings.described()
     quick = tuple(

@@ -36,7 +36,10 @@ def trial() -> Trial:
     test = capitals().where(capitals().one_in(6))
     search, labels = OAP.measure(test.crops, load_model(_MODEL)), [test.labels[at] for at in test.classes]
     results = {radius: OAP.decide(search, MatchSettings(radius=radius)) for radius in RADII}
-    leads = {radius: np.array(list(map(_lead, found, labels))) for radius, found in results.items()}
+    leads = {
+        radius: np.fromiter(map(_lead, found, labels, strict=True), float)
+        for radius, found in results.items()
+    }
     accuracy = {
         radius: 100 * float(np.mean([it.text == label for it, label in zip(found, labels, strict=True)]))
         for radius, found in results.items()

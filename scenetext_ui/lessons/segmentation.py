@@ -55,7 +55,7 @@ def show(control: DeltaGenerator) -> Check:
 
     tilts = np.degrees(np.abs(np.arctan(np.tan(link_angles(result.regions, links)))))
     votes = np.histogram(tilts, 6, (0, 90))[0]
-    by_tilt = {f"{15 * i}° to {15 * i + 15}°": n for i, n in enumerate(votes)}
+    by_tilt = {f"{15 * i}° to {15 * i + 15}°": n for i, n in enumerate(votes.tolist())}
     charts.bars(by_tilt, "Links before cutting, by their tilt from level")
     return check(tolerance)
 

@@ -184,7 +184,7 @@ def _letters(mask: Array, zoom: Array) -> ChenLetters:
         ((stats[:, 2:4].max(axis=1) >= _SMALLEST_SIDE) & (area >= _SMALLEST_AREA))[1:]
     )
     numbers = numbers[np.argsort(-area[numbers], kind="stable")[:MAX_LETTERS]]
-    owner, widths = label[mask > 0], stroke_widths(mask).astype(float)
+    owner, widths = label[mask > 0].astype(int), stroke_widths(mask).astype(float)
     mean, square = (
         np.bincount(owner, values, count)[numbers] / area[numbers] for values in (widths, widths**2)
     )

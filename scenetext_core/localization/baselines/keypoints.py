@@ -29,7 +29,7 @@ class KeypointSettings(LocalizationSettings, TextualitySettings):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class KeypointMeasurement(Measurement):
-    keypoints: "PhotoKeypoints"
+    keypoints: PhotoKeypoints
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,7 +40,7 @@ class KeypointLocalization(Localization):
     settings: KeypointSettings
 
     @cached_property
-    def found(self) -> "Textuality":
+    def found(self) -> Textuality:
         from scenetext_core.recognition.oap.textuality import gather
 
         return gather(self.measurement.keypoints, self.settings)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _ALONE = "Rejected, alone"  # hidden at first, as these are most of the clutter
 
 
-def stages(result: "CascadeLocalization") -> list[Stage]:
+def stages(result: CascadeLocalization) -> list[Stage]:
     graph, clusters, groups = result.grouping.graph, result.grouping.clusters, result.groups
     kept, linked, cut = (
         int(result.selection.kept.sum()),
@@ -69,7 +69,7 @@ def stages(result: "CascadeLocalization") -> list[Stage]:
     ]
 
 
-def _result_stage(result: "CascadeLocalization") -> Stage:
+def _result_stage(result: CascadeLocalization) -> Stage:
     stage, kept = result.result_stage(), int(result.is_text.sum())
     if kept == stage.count:
         return stage
@@ -132,7 +132,7 @@ def cascade_funnels(cascade: Cascade) -> list[Tally]:
     weak = {
         "Not strong": len(demoted),
         **left_after(demoted, "weak"),
-        "Rescued": (cascade.rescuer >= 0).sum(),
+        "Rescued": int((cascade.rescuer >= 0).sum()),
     }
     return [
         Tally("Groups left after each strong test", strong, note=note),
@@ -140,13 +140,13 @@ def cascade_funnels(cascade: Cascade) -> list[Tally]:
     ]
 
 
-def _links(result: "CascadeLocalization", name: str, role: Role, pairs: Array, **looks: Any) -> Shapes:
+def _links(result: CascadeLocalization, name: str, role: Role, pairs: Array, **looks: Any) -> Shapes:
     described = result.settings.described()
     values = {described[limit].label: column for limit, column in pair_values(result.regions, pairs).items()}
     return views.link_shapes(result, name, role, pairs, values, **looks)
 
 
-def _graph_layers(result: "CascadeLocalization") -> list[Shapes]:
+def _graph_layers(result: CascadeLocalization) -> list[Shapes]:
     graph = result.grouping.graph
     unused = graph.pairs[graph.is_candidate & ~graph.is_linked]
     return [
@@ -156,7 +156,7 @@ def _graph_layers(result: "CascadeLocalization") -> list[Shapes]:
     ]
 
 
-def _split_layers(result: "CascadeLocalization") -> list[Shapes]:
+def _split_layers(result: CascadeLocalization) -> list[Shapes]:
     return [
         *views.colored_groups(result, result.groups),
         _links(result, "Links", "plain", result.groups.links),

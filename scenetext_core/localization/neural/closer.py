@@ -48,7 +48,7 @@ class ScoredLook:
     look: Look
     scores: RegionScores
 
-    def only(self, is_kept: Array) -> "ScoredLook":
+    def only(self, is_kept: Array) -> ScoredLook:
         return ScoredLook(replace(self.look, regions=self.look.regions[is_kept]), self.scores.only(is_kept))
 
     @property

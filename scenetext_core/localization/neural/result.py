@@ -38,7 +38,7 @@ class Tracing:
 class NeuralLocalization(RegionLocalization):
     """A line's confidence is its line score, which is a calibrated probability."""
 
-    measurement: "NeuralMeasurement"
+    measurement: NeuralMeasurement
     settings: NeuralSettings
     tracing: Tracing
     cascade: Cascade

@@ -40,7 +40,7 @@ class RegionScores:
         code = np.array([len(self.region), 1])
         return self.link[np.searchsorted(self.pairs @ code, np.sort(pairs, axis=1) @ code)]
 
-    def only(self, is_kept: Array) -> "RegionScores":
+    def only(self, is_kept: Array) -> RegionScores:
         """Of some of the regions, which are numbered anew."""
         among = is_kept[self.pairs].all(axis=1)
         by_region = {name: it[is_kept] for name, it in vars(self).items() if name not in ("pairs", "link")}

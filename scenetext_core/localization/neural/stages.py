@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from scenetext_core.localization.neural.result import NeuralLocalization
 
 
-def stages(result: "NeuralLocalization") -> list[Stage]:
+def stages(result: NeuralLocalization) -> list[Stage]:
     settings, linking, traced = result.settings, result.tracing.linking, _traced(result)
     graph, kept, voted = linking.graph, int(result.selection.kept.sum()), views.group_count(linking.groups)
     cut = len(graph.links) - len(linking.groups.links)
@@ -60,7 +60,7 @@ def stages(result: "NeuralLocalization") -> list[Stage]:
     ]
 
 
-def funnels(result: "NeuralLocalization") -> list[Tally]:
+def funnels(result: NeuralLocalization) -> list[Tally]:
     if result.settings.has_weak_groups:
         return [views.selection_funnel(result), *cascade_funnels(result.cascade)]
     left = {
@@ -71,7 +71,7 @@ def funnels(result: "NeuralLocalization") -> list[Tally]:
     return [views.selection_funnel(result), Tally("Lines left after each step", left)]
 
 
-def _line_score_stage(result: "NeuralLocalization") -> Stage:
+def _line_score_stage(result: NeuralLocalization) -> Stage:
     traced, is_traced = _traced(result), np.zeros(len(result.groups), bool)
     if result.settings.has_weak_groups:
         is_traced[traced] = True
@@ -92,20 +92,20 @@ def _line_score_stage(result: "NeuralLocalization") -> Stage:
     )
 
 
-def _traced(result: "NeuralLocalization") -> Array:
+def _traced(result: NeuralLocalization) -> Array:
     return np.array(list(result.tracing.line_features), int)
 
 
-def _lines(result: "NeuralLocalization", name: str, role: Role, groups: Array, **looks: Any) -> Shapes:
+def _lines(result: NeuralLocalization, name: str, role: Role, groups: Array, **looks: Any) -> Shapes:
     return views.group_shapes(result, name, role, groups, {"Line score": result.confidences(groups)}, **looks)
 
 
-def _links(result: "NeuralLocalization", name: str, role: Role, pairs: Array, **looks: Any) -> Shapes:
+def _links(result: NeuralLocalization, name: str, role: Role, pairs: Array, **looks: Any) -> Shapes:
     values = {"Link score": result.measurement.scores.of_pairs(pairs)}
     return views.link_shapes(result, name, role, pairs, values, **looks)
 
 
-def _link_layers(result: "NeuralLocalization") -> list[Shapes]:
+def _link_layers(result: NeuralLocalization) -> list[Shapes]:
     graph = result.tracing.linking.graph
     return [
         _links(result, "Not linked", "faint", graph.pairs[~graph.is_linked], visible=False),
@@ -114,7 +114,7 @@ def _link_layers(result: "NeuralLocalization") -> list[Shapes]:
     ]
 
 
-def _voting_layers(result: "NeuralLocalization") -> list[Shapes]:
+def _voting_layers(result: NeuralLocalization) -> list[Shapes]:
     linking = result.tracing.linking
     return [
         *views.colored_groups(result, linking.groups),
@@ -123,7 +123,7 @@ def _voting_layers(result: "NeuralLocalization") -> list[Shapes]:
     ]
 
 
-def _tracing_layers(result: "NeuralLocalization") -> list[Shapes]:
+def _tracing_layers(result: NeuralLocalization) -> list[Shapes]:
     traced, groups = np.sort(_traced(result)), result.groups
     is_traced = np.isin(groups.label[groups.order], traced)
     members = groups.order[is_traced]

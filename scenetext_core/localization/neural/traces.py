@@ -104,7 +104,7 @@ def arc_through(traces: list[Trace]) -> Arc:
     centers = np.concatenate([one.centers for one in traces])
     weights = [one.weights / 4 for one in traces]
     shares = np.array([part.sum() for part in weights]) / sum(part.sum() for part in weights)
-    direction = shares @ [one.window.arc.tangent**2 for one in traces]
+    direction = complex(shares @ [one.window.arc.tangent**2 for one in traces])
     height = float(shares @ [one.height for one in traces])
     return fit_arc(centers, np.concatenate(weights), direction, max(height, 4)).spanning(centers)
 

@@ -41,7 +41,7 @@ class Arc:
         """The root mean square distance of points from it, in line heights."""
         return math.sqrt(weights @ self.to_local(points).imag ** 2 / weights.sum()) / self.height
 
-    def spanning(self, points: Array) -> "Arc":
+    def spanning(self, points: Array) -> Arc:
         along = self.to_local(points).real
         return Arc(self.origin, self.tangent, self.curvature, self.height, along.min(), along.max())
 

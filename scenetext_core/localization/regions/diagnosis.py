@@ -19,7 +19,7 @@ ENOUGH = 0.3  # the share of a label that its letters' boxes must cover for it t
 
 
 def diagnose(
-    result: "RegionLocalization",
+    result: RegionLocalization,
     polygon: Array,
     groupings: Mapping[Loss, Groups],
     loss_of: Callable[[int], Loss],
@@ -48,7 +48,7 @@ def diagnose(
     return Loss("outline", "drawn elsewhere") if result.is_text[group] else loss_of(group)
 
 
-def missed_letter(result: "RegionLocalization", polygon: Array) -> int | None:
+def missed_letter(result: RegionLocalization, polygon: Array) -> int | None:
     """The likeliest letter in a label, if possible one that no line holds and that the filter kept."""
     letters = _Label(np.asarray(polygon, float) / result.scale).letters(result)
     is_held = np.array(
@@ -71,7 +71,7 @@ class _Label:
     def share(self, polygons: Array | list[Array]) -> float:
         return float(self._drawn(polygons)[self._inside].mean())
 
-    def letters(self, result: "RegionLocalization") -> Array:
+    def letters(self, result: RegionLocalization) -> Array:
         """The regions that lie in it and are not specks."""
         regions = result.regions
         at = (regions.centroid - self._origin) * self._zoom

@@ -41,7 +41,7 @@ class Groups:
     def members(self, group: int) -> Array:
         return self.order[self.starts[group] : self.starts[group] + self.sizes[group]]
 
-    def subset(self, wanted: Array) -> "Groups":
+    def subset(self, wanted: Array) -> Groups:
         """Only these groups, numbered in the order given."""
         renumbered = np.full(len(self) + 1, -1)
         renumbered[wanted] = np.arange(len(wanted))

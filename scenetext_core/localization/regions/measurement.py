@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import cv2
 import numpy as np
@@ -20,8 +20,6 @@ from scenetext_core.localization.regions.settings import RegionSettings
 FAINTEST_EDGE = 3  # gray levels across a boundary; anything fainter is noise or a gradient
 _GROUPINGS_KEPT = 2  # the one on show, and the one that a search or a curve is trying
 _NEW_RING, _MAX_RINGS = np.full((1, 2), np.nan), 12
-S = TypeVar("S", bound=RegionSettings)
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,7 +61,7 @@ class RegionMeasurement(Measurement):
         """Multiplies a working (x, y) into one of the full picture."""
         return np.array([self.picture.width, self.picture.height]) / self.looks[0].box[2:]
 
-    def grouped(self, settings: S, key: object, group: Callable[[Self, S], T]) -> T:
+    def grouped[S: RegionSettings, T](self, settings: S, key: object, group: Callable[[Self, S], T]) -> T:
         """`group(self, settings)`, or what it lately gave for `key`, which holds all that it reads."""
         known = dict(self._groupings)
         grouping = known.pop(key) if key in known else group(self, settings)

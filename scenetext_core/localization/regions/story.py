@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
 
 from scenetext_core.localization.accounts import (
     Account,
@@ -22,11 +21,10 @@ from scenetext_core.localization.views import Figure, Pick
 from scenetext_core.wording import counted
 
 _FAINTER = "to let fainter and more blurred shapes form regions"
-R = TypeVar("R", bound=RegionLocalization)
 
 
 @dataclass(frozen=True)
-class Narrator(ABC, Generic[R]):
+class Narrator[R: RegionLocalization](ABC):
     """Tells of a region, its links and its group. A method supplies the parts that are its own."""
 
     result: R

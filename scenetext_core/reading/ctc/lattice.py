@@ -42,7 +42,7 @@ class Lattice(NamedTuple):
             _in_either_case(codes, rivals, chances).tolist(),
             _LABELS[rivals[:, :RIVALS]].tolist(),
         )
-        return list(map(Guess, places, texts, confidences, labels, chances[:, :RIVALS]))
+        return list(map(Guess, places, texts, confidences, labels, chances[:, :RIVALS], strict=True))
 
 
 def lattice_of(bases: Array, marks: Array, tones: Array, alphabet: str = "") -> Lattice:

@@ -69,7 +69,7 @@ def _dictionary(network: Network) -> list[str]:
         if listing.exists():
             return listing.read_text("utf-8-sig").removesuffix("\n").split("\n")
         return list(yaml.load(settings.read_bytes(), yaml.BaseLoader)["PostProcess"]["character_dict"])
-    except (OSError, ValueError, LookupError, TypeError, yaml.YAMLError):
+    except OSError, ValueError, LookupError, TypeError, yaml.YAMLError:
         raise InputError(
             f"{network.path.name} needs its dictionary beside it, in UTF-8: {settings.name} as its makers "
             f"publish it, or {listing.name} with one character a line."

@@ -34,7 +34,7 @@ class NeuralRecognition(Recognition):
         rival = next((it.label for it in self.candidates if it.label != label), label)
         own, others = (self.cell_costs[:, self.labels.index(it)] for it in (label, rival))
         name, rival_name, saving = quoted(label), quoted(rival), others - own
-        circles = rings(CELL_POSITIONS, 0.013 + 0.09 * np.sqrt(abs(saving) / max(abs(saving).max(), 1e-6)))
+        circles = rings(CELL_POSITIONS, 0.013 + 0.09 * np.sqrt(abs(saving) / abs(saving).max(initial=1e-6)))
         ours, theirs = (
             {"Cost": own[rows], "Cost as the rival": others[rows]} for rows in (saving >= 0, saving < 0)
         )
@@ -78,7 +78,7 @@ class ScoredCrops:
         return NeuralRecognition(*answer, self.cell_costs[index].copy())
 
 
-def score_crops(crops: Sequence[Array], model: "Model", with_extras: bool = True) -> ScoredCrops:
+def score_crops(crops: Sequence[Array], model: Model, with_extras: bool = True) -> ScoredCrops:
     """The method's stages in order: describe each crop, cost its cells, and turn the sums into chances."""
     labels, prototypes = model.labels, model.prototypes
     assert prototypes
@@ -98,11 +98,11 @@ class NeuralMatcher(Matcher):
         "nearest prototypes wins. It uses no SIFT keypoints and no attention patch."
     )
 
-    def can_use(self, model: "Model") -> bool:
+    def can_use(self, model: Model) -> bool:
         return model.prototypes is not None
 
     @staticmethod
-    def measure(crops: Sequence[Array], model: "Model") -> ScoredCrops:
+    def measure(crops: Sequence[Array], model: Model) -> ScoredCrops:
         return score_crops(crops, model, with_extras=False)
 
     def decide(self, measured: ScoredCrops, settings: object = None) -> list[NeuralRecognition]:

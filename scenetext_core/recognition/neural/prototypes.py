@@ -42,10 +42,10 @@ class Prototypes:
         """(crops, groups)."""
         return self.cell_costs(descriptors).sum(axis=1)
 
-    def without(self, groups: Sequence[int]) -> "Prototypes":
+    def without(self, groups: Sequence[int]) -> Prototypes:
         return replace(self, descriptors=np.delete(self.descriptors, groups, axis=0))
 
-    def without_extras(self, classes: int) -> "Prototypes":
+    def without_extras(self, classes: int) -> Prototypes:
         """`classes` is how many groups come before the extras."""
         return replace(self.without(range(classes, classes + len(self.extras))), extras=())
 

@@ -34,7 +34,7 @@ def fit_prototypes(descriptors: Array, classes: Array, k: int, progress: Progres
     for group in range(groups):
         progress(0.3 * group / groups, "Clustering")
         members = descriptors[random.permutation(np.flatnonzero(classes == group))[:_MAX_CLUSTERED]]
-        for cell, size in enumerate(np.bincount(cells)):
+        for cell, size in enumerate(np.bincount(cells).tolist()):
             centers, _ = k_means(members[:, cell], size, rounds=3)
             prototypes[group, cells == cell] = np.resize(centers, (size, DESCRIPTOR_LENGTH))
     return refine(prototypes, descriptors, classes, part_of(progress, 0.3, 1))

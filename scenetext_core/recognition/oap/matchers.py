@@ -26,7 +26,7 @@ class Search:
     """Some crops' keypoints and their nearest prototypes, from which all four matchers start."""
 
     crops: Sequence[Array]
-    model: "Model"
+    model: Model
     keypoints: Sequence[Keypoints]
     neighbors: Neighbors
 
@@ -47,7 +47,7 @@ class PaperMatcher(Matcher):
         """What to draw on the crop to make the location test plain."""
         return []
 
-    def can_use(self, model: "Model") -> bool:
+    def can_use(self, model: Model) -> bool:
         return bool(model.patches)
 
     def tally(self, neighbors: Neighbors, settings: MatchSettings) -> Tally:
@@ -56,7 +56,7 @@ class PaperMatcher(Matcher):
         )
 
     @staticmethod
-    def measure(crops: Sequence[Array], model: "Model") -> Search:
+    def measure(crops: Sequence[Array], model: Model) -> Search:
         keypoints = [sift_keypoints(crop) for crop in crops]
         return Search(crops, model, keypoints, find_neighbors(keypoints, model.patches))
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 class VotedRecognition(Recognition):
     keypoints: Keypoints
     patches: Sequence[Patch]
-    matcher: "PaperMatcher"
+    matcher: PaperMatcher
     settings: MatchSettings
 
     @property

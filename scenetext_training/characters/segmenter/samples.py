@@ -137,7 +137,7 @@ def _words(photo: LabeledPhoto) -> Iterator[Strip]:
         members = [
             it
             for it in photo.characters or ()
-            if cv2.pointPolygonTest(box.astype(np.float32), it.polygon.mean(axis=0), False) > 0
+            if cv2.pointPolygonTest(box.astype(np.float32), it.polygon.mean(axis=0).tolist(), False) > 0
         ]
         boxes = np.array([(it.polygon[[0, 2]] - wider[0]).ravel() * scale for it in members]).reshape(-1, 4)
         has_boxes = len(members) == len(word.text) and not any(it.ignored for it in members)
