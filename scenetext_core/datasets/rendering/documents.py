@@ -160,7 +160,7 @@ def _fill_table(rng: Generator, sheet: Sheet, font: Font, pitch: int) -> None:
     ]
     tops = range(pitch, sheet.height - pitch, pitch)
     for left, right in pairwise(edges):
-        content, align = contents[rng.integers(len(contents))], rng.choice([0.0, 0.5, 1.0])
+        content, align = contents[rng.integers(len(contents))], float(rng.choice([0, 0.5, 1]))
         for top in tops:
             if rng.random() < 0.92:
                 text = content() if top > pitch else random_text(rng, "latin", 1)

@@ -69,7 +69,7 @@ def _paths(
         ink = regions.is_light[(answers.word == word) & (answers.kind == TEXT)]
         if len(ink) and height > 5 and arc.end > arc.start:
             yield (
-                _jittered(arc, rng.choice([0.5, 1.0, 1.7]), rng),
+                _jittered(arc, float(rng.choice([0.5, 1, 1.7])), rng),
                 bool(ink.mean() > 0.5) != (rng.random() < 0.04),
             )
 
