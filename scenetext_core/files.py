@@ -5,6 +5,7 @@ import io
 import os
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -39,6 +40,8 @@ def write_whole(path: Path, content: bytes) -> None:
 def check_writable(path: Path) -> None:
     """Raises `InputError` now if `write_whole` could not write `path` after the long work."""
     with naming_file_errors(path, "written"):
+        with suppress(FileNotFoundError):
+            path.lstat()  # raises for a name that is too long, of which `exists` says nothing
         if path.is_dir():
             raise InputError(f"{path} cannot be written: it is a folder.")
         if path.exists() and not os.access(path, os.W_OK):  # replacing it would succeed all the same

@@ -23,6 +23,12 @@ ECHOES = 3 if HAS_GPU else 0
 _KEPT_BATCHES = 1500
 
 
+def half_precision(is_wanted: bool = True) -> torch.autocast:
+    """Computes in `bfloat16` where that is faster. A CPU without the format is many times slower in it."""
+    is_fast = HAS_GPU or torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.autocast(DEVICE, torch.bfloat16, enabled=is_wanted and is_fast)
+
+
 def made_together[Item](make: Callable[[int], Iterable[Item]], seed: int) -> Iterator[Item]:
     """The items of `make(seed)`, from each of `MAKERS` processes with a seed of its own."""
     if MAKERS == 1:

@@ -35,5 +35,5 @@ def calibration(reader: Network, words: Sequence[RealCrop]) -> list[float]:
     # Two made-up words keep the fit defined when a short trial gets every real one wrong.
     rows += [[-9, -9, 0, 0, 0, 1], [9, 9, 1, 0, 1, 1]]
     scaled = [*np.array(weights) / np.mean(weights or 1), 1, 1]
-    curve = LogisticRegression(C=3, fit_intercept=False).fit(rows, [*is_right, False, True], scaled)
+    curve = LogisticRegression(alpha=1 / 3, fit_intercept=False).fit(rows, [*is_right, False, True], scaled)
     return curve.coef_[0].tolist()

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from scenetext_core.reading.ctc.symbols import BASES, BLANK, READABLE, SIGNS
-from scenetext_training.hardware import BATCH_SCALE, DEVICE, Batch, echoed, made_together, on_device
+from scenetext_training.hardware import BATCH_SCALE, Batch, echoed, half_precision, made_together, on_device
 from scenetext_training.loop import Losses
 from scenetext_training.reader.samples import Sample
 
@@ -25,7 +25,7 @@ def losses(
     fresh = made_together(lambda own: map(collated, make(Random(own))), seed)
     stream = echoed(on_device(fresh), Random(seed))
     while True:
-        with torch.autocast(DEVICE, torch.bfloat16):
+        with half_precision():
             answers = [(batch, network(batch["strips"])) for batch in islice(stream, 2)]
         first, second = (batch_losses(batch, *outputs) for batch, outputs in answers)
         yield {name: (first[name] + second[name]) / STRIPS_A_STEP for name in first}
@@ -72,10 +72,12 @@ def spelling_loss(batch: Batch, bases: Tensor, marks: Tensor, tones: Tensor) -> 
     bases, marks, tones = (part.index_select(0, batch["spelled"]) for part in (bases, marks, tones))
     base, mark, tone = batch["symbols"].T
     spoken = bases.index_select(2, base) + marks.index_select(2, mark) + tones.index_select(2, tone)
-    # At a small price, or else the network would fill the gaps between letters with signs.
-    silent = _UNSAID.to(bases.device)
-    unsaid = (bases.index_select(2, silent) - 1.0 * (silent != BLANK)).logsumexp(dim=2, keepdim=True)
-    blank = torch.where(batch["lacks_signs"][:, None, None], unsaid, bases[..., BLANK, None])
+    blank = bases[..., BLANK, None]
+    if batch["lacks_signs"].any():
+        # At a small price, or else the network would fill the gaps between letters with signs.
+        silent = _UNSAID.to(bases.device)
+        unsaid = (bases.index_select(2, silent) - 1.0 * (silent != BLANK)).logsumexp(dim=2, keepdim=True)
+        blank = torch.where(batch["lacks_signs"][:, None, None], unsaid, blank)
     chances = torch.cat([blank, spoken], dim=2)
     losses = functional.ctc_loss(
         chances.transpose(0, 1),

@@ -23,7 +23,7 @@ def png(width=80, height=40):
 def zipped_on_windows(members, code_page, states_names=False):
     class Member(zipfile.ZipInfo):
         def _encodeFilenameFlags(self):
-            return self.filename.encode(code_page), self.flag_bits
+            return self.filename.encode(code_page), 0
 
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:

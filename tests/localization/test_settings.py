@@ -88,7 +88,7 @@ def test_a_file_of_version_one_opens_as_editors_save_it(encoding):
         (saved(link_colour=3), "no setting called 'link_colour'"),
         (saved(preset=["paper"]), "no preset"),
         ('{"format":\n', "line 2"),
-        ("[" * 50_000, "not a SceneText Lab settings file"),
+        ("[" * 25_000 + "]" * 25_000, "not a SceneText Lab settings file"),
         (" " * 200_000, "too large"),
     ],
     ids=range(8),

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from scenetext_training.hardware import half_precision
 from scenetext_training.layers import Residual, convolution
 
 
@@ -37,7 +38,7 @@ class LineNetwork(nn.Module):
         sums = _nearby(torch.cat([band.mean(dim=2, keepdim=True), square, torch.ones_like(square)], dim=1))
         mean, square = sums[:, :3] / sums[:, 4:], sums[:, 3:4] / sums[:, 4:]
         spread = torch.sqrt((square - (mean * mean).mean(dim=1, keepdim=True)).clamp(min=0) + 4e-4)
-        with torch.autocast(strips.device.type, torch.bfloat16, enabled=self.training):
+        with half_precision(self.training):
             state = self.along(self.encoder((pixels - mean) / spread))
         return self.head(state.float())[:, :, 0].transpose(1, 2).reshape(strips.shape[0], -1, 4)
 

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from scenetext_core.localization.neural.features import NEIGHBORS, PAIR_FEATURES, SHAPE_NAMES
+from scenetext_training.hardware import half_precision
 from scenetext_training.layers import convolution, two_layers
 
 POSE = 5
@@ -28,7 +29,7 @@ class PatchNetwork(nn.Module):
         self.head = nn.Linear(WIDTH, 1 + POSE)
 
     def forward(self, patches: Tensor, shapes: Tensor) -> tuple[Tensor, Tensor]:
-        with torch.autocast(patches.device.type, torch.bfloat16, enabled=self.training):
+        with half_precision(self.training):
             encoded = self.encoder(patches.permute(0, 3, 1, 2).float() * (1 / 64) - 2)
         encoded = encoded.permute(0, 2, 3, 1).flatten(1).float()
         states = self.norm(self.join(torch.cat([encoded, shapes], dim=1)))
