@@ -18,7 +18,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from scenetext_core.errors import InputError
+from scenetext_core.errors import InputError, naming_file_errors
 from scenetext_core.images import MAX_FILE_BYTES, files_under
 
 MAX_ZIP_FILES = 100_000
@@ -115,8 +115,11 @@ def open_files(source: FileSource, name: str | None = None) -> FileSet:
     path, name = Path(source), name or os.fspath(source)
     if path.is_dir():
         return replace(_collect(name, *_folder_members(path)), path=path)
-    if not path.exists():
-        raise InputError(f"{name} does not exist.")
+    with naming_file_errors(name, "opened"):
+        try:
+            path.stat()  # `exists` would call a file in a locked folder missing
+        except FileNotFoundError:
+            raise InputError(f"{name} does not exist.") from None
     return _collect(name, *_zip_members(path, name))
 
 

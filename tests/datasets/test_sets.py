@@ -96,3 +96,10 @@ def test_links_to_folders_are_followed(tmp_path):
     (tmp_path / "set/C").symlink_to(tmp_path / "gone")
     with pytest.raises(InputError, match="C is a link"):
         import_set(tmp_path / "set")
+
+
+def test_a_path_that_cannot_be_looked_at_is_not_called_missing(tmp_path):
+    with pytest.raises(InputError, match="does not exist"):
+        import_set(tmp_path / "none")
+    with pytest.raises(InputError, match=r"cannot be opened: .*too long"):
+        import_set(tmp_path / ("x" * 300))
