@@ -2,7 +2,14 @@
 
 from typing import Any
 
+import torch
 from torch import Tensor, nn
+
+
+def half_precision(is_wanted: bool = True) -> torch.autocast:
+    """Computes in `bfloat16` on a CPU that has the format. Any other would be many times slower in it."""
+    is_fast = torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.autocast("cpu", torch.bfloat16, enabled=is_wanted and is_fast)
 
 
 def convolution(inputs: int, outputs: int, kernel: Any = 3, padding: Any = 1, **more: Any) -> nn.Sequential:

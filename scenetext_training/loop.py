@@ -36,11 +36,7 @@ class Schedule:
 
 
 def train(
-    network: nn.Module,
-    losses: Callable[[int], Iterator[Losses]],
-    schedule: Schedule,
-    checkpoint: Path,
-    device: str = "cpu",
+    network: nn.Module, losses: Callable[[int], Iterator[Losses]], schedule: Schedule, checkpoint: Path
 ) -> None:
     """Train `network` in place: Muon on the weights of its wider layers, and AdamW on the rest.
 
@@ -48,7 +44,7 @@ def train(
     run draws new samples. A finished run leaves its checkpoint too, and is not trained again.
     """
     torch.set_flush_denormal(True)  # a CPU is many times slower on these tiny numbers
-    network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     layers = [it for it in network.modules() if isinstance(it, nn.Linear | nn.Conv1d | nn.Conv2d)]
     matrices = {it.weight: _as_matrix(it.weight) for it in layers if len(it.weight) >= 16}
     muon = torch.optim.Muon(
@@ -66,7 +62,6 @@ def train(
     batches, totals, saved_step, saved_time = losses(first), Counter[str](), first, time.monotonic()
     for step in range(first, schedule.steps):
         parts = next(batches)
-        totals.update({name: loss.item() for name, loss in parts.items()})
         network.zero_grad()
         torch.stack(list(parts.values())).sum().backward()
         nn.utils.clip_grad_norm_(network.parameters(), 3, error_if_nonfinite=True, foreach=True)
@@ -76,13 +71,14 @@ def train(
             optimizer.param_groups[0]["lr"] = rate * schedule.pace(step)
             optimizer.step()
 
+        totals.update({name: loss.item() for name, loss in parts.items()})
         done = step + 1
         if done == schedule.steps or time.monotonic() - saved_time >= SECONDS_BETWEEN_CHECKPOINTS:
             _save(checkpoint, done, network, optimizers)
             means = ", ".join(f"{name} {total / (done - saved_step):.3f}" for name, total in totals.items())
             log.info("Step %d of %d. Losses: %s", done, schedule.steps, means)
             totals, saved_step, saved_time = Counter(), done, time.monotonic()
-    network.cpu().eval()
+    network.eval()
 
 
 def weighted_mean(values: Tensor, weights: Tensor) -> Tensor:
@@ -101,7 +97,7 @@ def _save(path: Path, step: int, network: nn.Module, optimizers: Mapping[str, to
     for owner, optimizer in optimizers.items():
         for index, state in optimizer.state_dict()["state"].items():
             tensors |= {f"{owner}/{index}/{name}": value for name, value in state.items()}
-    arrays = {name: value.cpu().numpy() for name, value in tensors.items()}
+    arrays = {name: value.numpy() for name, value in tensors.items()}
     np.savez(buffer := io.BytesIO(), step=step, allow_pickle=False, **arrays)
     write_whole(path, buffer.getvalue())
 
@@ -116,9 +112,7 @@ def _restore(path: Path, network: nn.Module, optimizers: Mapping[str, torch.opti
             prefix = f"{owner}/{index}/"
             optimizer.state[parameter] = {
                 # The fused step expects a parameter's state to be laid out in memory as the parameter is.
-                name.removeprefix(prefix): (
-                    torch.empty_like(parameter).copy_(value) if value.dim() else value.to(parameter.device)
-                )
+                name.removeprefix(prefix): torch.empty_like(parameter).copy_(value) if value.dim() else value
                 for name, value in tensors.items()
                 if name.startswith(prefix)
             }

@@ -1,10 +1,10 @@
 """Makes every shipped file of the cascade and of the neural finder."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
-from math import ceil
+from random import Random
 
 import numpy as np
 
@@ -33,13 +33,11 @@ from scenetext_training.finder.regions.train import train_regions
 from scenetext_training.finder.sets import ALL_SETS
 from scenetext_training.finder.sets import NEEDED_FOLDERS as PHOTO_FOLDERS
 from scenetext_training.finder.views import PHOTO_SIDE, neural_views, scoring_views
-from scenetext_training.hardware import HAS_GPU, MAKERS, made_together
 from scenetext_training.job import Job
 from scenetext_training.reader.real import word_crops
 
 NEEDED_FOLDERS = (*PHOTO_FOLDERS, *(f"crops/{name}" for name in WORD_SETS))
 PAPER_SETS = ("icdar2013", "td500")
-ROUNDS = 4 if HAS_GPU else 1  # of views of every photo; the samples of a round take 12 GB
 PASTED_VIEWS = 1200
 TEXTURE_SHIFTS = (-3.5, -3, -2.5, -2, -1.5)
 log = logging.getLogger(__name__)
@@ -87,36 +85,30 @@ def rebuild_refitted(job: Job, photos: Sequence[Example]) -> None:
 
 def rebuild_neural(job: Job, photos: Sequence[Example], held_back: Sequence[Example]) -> None:
     networks, rng = FinderNetworks.in_folder(job.out), np.random.default_rng(0)
-    words, web_fonts = list(word_crops(job.data, WORD_SETS)), job.data / "fonts"
+    words = list(word_crops(job.data, WORD_SETS))
 
-    def samples[Item](
-        sample: Callable[[Example, FinderNetworks, np.random.Generator], Item], amount: float, pasted: int = 0
-    ) -> Iterator[Item]:
-        """Of `amount` rounds of views, with so many pictures of pasted words to a round."""
-
-        def make(seed: int) -> Iterator[Item]:
-            own, share = np.random.default_rng(seed), amount / MAKERS
-            views = neural_views(photos, share, web_fonts, own)
-            for view in chain(views, pasted_words(photos, words, ceil(pasted * share), own)):
-                yield sample(view, networks, own)
-
-        return made_together(make, int(rng.integers(10**6)))
+    def views(amount: float) -> Iterator[Example]:
+        return neural_views(photos, amount, job.data / "fonts", rng)
 
     log.info("Training the shape network")
-    fit_shape(neural_views(photos, job.fraction / 3, web_fonts, rng)).write(networks.shape.path)
+    fit_shape(views(job.fraction / 3)).write(networks.shape.path)
 
     log.info("Training the patch and region networks")
     # The region network learns from what a patch network lets through, so a short run first makes one.
     for run in [job] if networks.patches.path.exists() else [replace(job, fraction=job.fraction / 5), job]:
-        train_regions(run, samples(region_sample, run.fraction * ROUNDS, PASTED_VIEWS))
+        pasted = pasted_words(photos, words, run.scaled(PASTED_VIEWS), rng)
+        train_regions(
+            run, (region_sample(view, networks, rng) for view in chain(views(run.fraction), pasted))
+        )
         if run is not job:
             run.remove_checkpoints("regions")
 
     log.info("Training the line network")
-    train_lines(job, samples(line_sample, job.fraction * ROUNDS * 2 / 3))
+    train_lines(job, (line_sample(view, networks, rng) for view in views(job.fraction * 2 / 3)))
 
     log.info("Training the checker")
-    traced = chain.from_iterable(samples(traced_crops, job.fraction * ROUNDS * 2 / 3))
+    random = Random(0)
+    traced = [crop for view in views(job.fraction * 2 / 3) for crop in traced_crops(view, networks, random)]
     train_checker(job, [*words, *traced], networks.checker.path)
 
     log.info("Fitting the line score and its threshold")

@@ -54,7 +54,6 @@ class _Attention(nn.Module):
         super().__init__()
         size = len(_FADING) * _HEAD_SIZE
         self.asking = nn.Sequential(nn.LayerNorm(_FEATURES), nn.Linear(_FEATURES, 3 * size))
-        self.fading = nn.Buffer(torch.tensor(_FADING)[:, None, None], persistent=False)
         self.joining = nn.Linear(size, _FEATURES)
         self.mixing = Residual(nn.LayerNorm(_FEATURES), two_layers(_FEATURES, 2 * _FEATURES, _FEATURES))
 
@@ -62,8 +61,8 @@ class _Attention(nn.Module):
         columns = _as_columns(features)
         heads = self.asking(columns).reshape(columns.shape[0], -1, 3, len(_FADING), _HEAD_SIZE)
         queries, keys, values = heads.permute(2, 0, 3, 1, 4).contiguous().unbind()
-        places = torch.arange(columns.shape[1], device=columns.device).float()
-        fading = self.fading * (places - places[:, None]).abs()
+        places = torch.arange(columns.shape[1]).float()
+        fading = torch.tensor(_FADING)[:, None, None] * (places - places[:, None]).abs()
         scores = (queries * _HEAD_SIZE**-0.5) @ keys.transpose(2, 3) - fading.to(queries.dtype)
         gathered = (scores.softmax(dim=3) @ values).transpose(1, 2).flatten(2)
         return self.mixing(columns + self.joining(gathered))[:, None].permute(0, 3, 1, 2)

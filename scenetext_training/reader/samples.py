@@ -14,7 +14,6 @@ from scenetext_core.geometry import Array
 from scenetext_core.reading.ctc.symbols import NO_TEXT, OTHER_SCRIPT, READABLE, UPSIDE_DOWN, Symbol, spell
 from scenetext_core.recognition.line_strips import network_input
 from scenetext_training.characters.augmentation import patch_of
-from scenetext_training.hardware import BATCH_SCALE
 from scenetext_training.reader.fonts import pick_font, shows_small_letters
 from scenetext_training.reader.framing import EM, framed_crop, framed_lettering
 from scenetext_training.reader.patterns import pattern
@@ -27,14 +26,14 @@ REAL = {
     "characters": 2, "hangul": 0.7, "ground": 1.5,
 }  # fmt: skip
 RENDERED = {
-    "english": 16, "thai": 24, "european": 6.5, "vietnamese": 3.5, "prose": 1.3, "receipt": 5, "number": 3,
+    "english": 16, "thai": 24, "european": 6.5, "vietnamese": 3.5, "prose": 1.3, "receipt": 3.5, "number": 3,
     "code": 2, "display": 0.4,
 }  # fmt: skip
 UNREADABLE = {
     "cyrillic": 2, "greek": 1.5, "korean": 0.5, "chinese": 0.8, "japanese": 0.3, "hebrew": 0.3, "arabic": 0.3,
     "devanagari": 0.35, "bengali": 0.35,
 }  # fmt: skip
-BATCH_PIXELS = 5120 * BATCH_SCALE  # the widths of a batch's strips, together
+BATCH_PIXELS = 5120  # the widths of a batch's strips, together
 _PATTERN_SHARE = 0.8
 _UPSIDE_DOWN_SHARE = 0.035
 _ALIKE_UPSIDE_DOWN = set("0689HINOSXZMWlnuodpbqsxz1-.,:/ ")

@@ -3,7 +3,6 @@
 import json
 import logging
 from collections.abc import Iterator
-from functools import partial
 from itertools import count, islice
 from pathlib import Path
 from random import Random
@@ -15,7 +14,6 @@ from scenetext_core.networks import Network
 from scenetext_core.reading.ctc.lexicon import LEXICON_FILE
 from scenetext_core.reading.ctc.network import READER_FILE
 from scenetext_training.characters.sources import LATIN_SETS
-from scenetext_training.hardware import DEVICE
 from scenetext_training.job import Job
 from scenetext_training.loop import Losses, Schedule, train
 from scenetext_training.reader import files
@@ -45,13 +43,13 @@ def rebuild(job: Job) -> None:
     schedule = Schedule(job.scaled(STEPS), adam_rate=0.003, muon_rate=0.004, weight_decay=0.05, cooldown=0.85)
 
     def from_step(first: int) -> Iterator[Losses]:
-        stream = losses(network, partial(batches, crops.training, job.data / "fonts"), earlier + first)
+        stream = losses(network, batches(crops.training, job.data / "fonts", Random(earlier + first)))
         for step in count(first):
             if step > (1 - _SETTLING) * schedule.steps:
                 _settle(network)
             yield next(stream)
 
-    train(network, from_step, schedule, job.checkpoint("reader"), DEVICE)
+    train(network, from_step, schedule, job.checkpoint("reader"))
     write_lexicon(crops.training, job.out / LEXICON_FILE)
     write_reader(network, job.out, earlier + schedule.steps, crops, job.data / "fonts")
     job.remove_checkpoints("reader")

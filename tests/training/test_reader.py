@@ -24,7 +24,7 @@ from tests.training.test_rebuild import write_photos
 
 torch = pytest.importorskip("torch")
 from scenetext_training.reader import files, real, samples, train, vocabulary  # noqa: E402
-from scenetext_training.reader.losses import collated, spelling_loss  # noqa: E402
+from scenetext_training.reader.losses import spelling_loss  # noqa: E402
 from scenetext_training.reader.network import ReaderNetwork  # noqa: E402
 
 
@@ -50,10 +50,6 @@ def with_the_tests_fonts_and_words(monkeypatch):
     monkeypatch.setattr(samples, "BATCH_PIXELS", 600)
 
 
-def batch_of(texts, lacks_signs=False):
-    return collated([samples.Sample(np.zeros((1, 1)), text, 0, lacks_signs=lacks_signs) for text in texts])
-
-
 def test_the_loss_and_its_gradient_are_those_of_ctc_over_every_combination():
     torch.manual_seed(0)
     logits = [torch.randn(2, 7, count, requires_grad=True) for count in (4, 3, 2)]
@@ -65,7 +61,7 @@ def test_the_loss_and_its_gradient_are_those_of_ctc_over_every_combination():
     )
     targets = torch.tensor([1 + every.index(it) for it in texts[0]])
     expected = torch.ctc_loss(chances.permute(2, 1, 0), targets, [7, 7], [3, 0], reduction=2)
-    found = spelling_loss(batch_of(texts), *parts)
+    found = spelling_loss(*parts, texts, torch.tensor([False, False]))
     assert found.item() == pytest.approx(expected.item(), rel=1e-5)
     gradients = (torch.autograd.grad(loss, logits, retain_graph=True) for loss in (found, expected))
     torch.testing.assert_close(*gradients, atol=1e-5, rtol=1e-4)
@@ -75,7 +71,7 @@ def test_a_label_that_lacks_signs_does_not_teach_the_network_to_drop_them():
     said = torch.tensor([[it.base for it in spell("a's")]])
     bases = (20.0 * torch.nn.functional.one_hot(said, len(BASES))).log_softmax(2)
     none, label = torch.zeros(1, 3, 1), [spell("as")]
-    strict, lenient = (spelling_loss(batch_of(label, it), bases, none, none) for it in (False, True))
+    strict, lenient = (spelling_loss(bases, none, none, label, torch.tensor([it])) for it in (False, True))
     assert strict > 15 and lenient.item() == pytest.approx(1, abs=1e-3)
 
 

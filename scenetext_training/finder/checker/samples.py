@@ -29,7 +29,7 @@ UPSIDE_DOWN_SHARE = 0.12  # of the text, since a trace does not know which way u
 MOST_OF_TEXT = 8  # lines from one picture
 
 
-def traced_crops(example: Example, networks: FinderNetworks, rng: np.random.Generator) -> list[RealCrop]:
+def traced_crops(example: Example, networks: FinderNetworks, random: Random) -> list[RealCrop]:
     """Their source is "text" or "clutter"."""
     planes, regions = Planes(example.pixels), example.regions
     looks, scores = [Look(planes, regions)], score_regions(planes, regions, networks)
@@ -39,7 +39,7 @@ def traced_crops(example: Example, networks: FinderNetworks, rng: np.random.Gene
     credits: Array = match("cover", labels_of(example), lines).outline_credit
     text, clutter = (np.flatnonzero(credits == credit).tolist() for credit in (1, 0))
     chosen = {
-        "text": rng.permutation(text)[:MOST_OF_TEXT].tolist(),
+        "text": random.sample(text, min(len(text), MOST_OF_TEXT)),
         "clutter": clutter,
     }
     return [RealCrop(kind, line_crop(traces[at], looks), "") for kind, own in chosen.items() for at in own]

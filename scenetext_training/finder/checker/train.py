@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from random import Random
 
 import torch
 
@@ -9,7 +10,6 @@ from scenetext_core.recognition.line_strips import HEIGHT
 from scenetext_training.export import export
 from scenetext_training.finder.checker.network import CheckerNetwork, Verdicts
 from scenetext_training.finder.checker.samples import samples
-from scenetext_training.hardware import DEVICE
 from scenetext_training.job import Job
 from scenetext_training.loop import Losses, Schedule, train
 from scenetext_training.reader.losses import losses
@@ -26,8 +26,9 @@ def train_checker(job: Job, crops: Sequence[RealCrop], path: Path) -> None:
     network = CheckerNetwork()
 
     def from_step(seed: int) -> Iterator[Losses]:
-        for parts in losses(network, lambda random: by_width(samples(crops, random), random), seed):
+        random = Random(seed)
+        for parts in losses(network, by_width(samples(crops, random), random)):
             yield {"look": LOOK_WEIGHT * parts["look"], "spelling": parts["spelling"]}
 
-    train(network, from_step, Schedule(job.scaled(STEPS), RATE, RATE), job.checkpoint("checker"), DEVICE)
+    train(network, from_step, Schedule(job.scaled(STEPS), RATE, RATE), job.checkpoint("checker"))
     export(Verdicts(network), path, {"strips": torch.zeros(1, 1, HEIGHT, 64)}, ["columns"], free_axes=[3])

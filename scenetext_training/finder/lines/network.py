@@ -3,8 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from scenetext_training.hardware import half_precision
-from scenetext_training.layers import Residual, convolution
+from scenetext_training.layers import Residual, convolution, half_precision
 
 
 class LineNetwork(nn.Module):

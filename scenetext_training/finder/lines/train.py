@@ -13,13 +13,12 @@ from scenetext_core.localization.neural.strips import COLUMN
 from scenetext_training.export import export, load_exported
 from scenetext_training.finder.lines.network import LineNetwork
 from scenetext_training.finder.lines.samples import WIDTH, LineSample
-from scenetext_training.hardware import BATCH_SCALE, DEVICE, Batch, made_together, on_device
 from scenetext_training.job import Job
 from scenetext_training.loop import Losses, Schedule, train, weighted_mean
 
 STEPS = 14000
 RATE = 0.0025
-BATCH = 48 * BATCH_SCALE
+BATCH = 48
 
 
 def train_lines(job: Job, samples: Iterable[LineSample]) -> None:
@@ -29,20 +28,17 @@ def train_lines(job: Job, samples: Iterable[LineSample]) -> None:
         load_exported(network, path)
     rows = [row for sample in samples for row in zip(sample.strips, sample.answers, strict=True)]
 
-    def batches(seed: int) -> Iterator[Batch]:
+    def losses(seed: int) -> Iterator[Losses]:
         rng = np.random.default_rng(seed)
         while True:
-            yield _batch(rows, rng)
+            yield _losses(network, *_batch(rows, rng))
 
-    def losses(seed: int) -> Iterator[Losses]:
-        return (_losses(network, **batch) for batch in on_device(made_together(batches, seed)))
-
-    train(network, losses, Schedule(job.scaled(STEPS), RATE, RATE), job.checkpoint("lines"), DEVICE)
+    train(network, losses, Schedule(job.scaled(STEPS), RATE, RATE), job.checkpoint("lines"))
     example = torch.from_numpy(rows[0][0][None])
     export(network, path, {"strips": example}, ["columns"], free_axes=[2], is_resumable=True)
 
 
-def _batch(rows: Sequence[tuple[Array, Array]], rng: np.random.Generator) -> Batch:
+def _batch(rows: Sequence[tuple[Array, Array]], rng: np.random.Generator) -> tuple[Tensor, Tensor]:
     drawn = [rows[row] for row in rng.integers(len(rows), size=BATCH)]
     strips, answers = (torch.from_numpy(np.stack(part)) for part in zip(*drawn, strict=True))
     mirrored = slice(BATCH // 4)
@@ -52,7 +48,7 @@ def _batch(rows: Sequence[tuple[Array, Array]], rng: np.random.Generator) -> Bat
         strips[:, :, first : first + WIDTH - 8],
         answers[:, first // COLUMN :][:, : (WIDTH - 8) // COLUMN],
     )
-    return {"strips": strips[..., rng.permutation(3).tolist()], "answers": answers.float()}
+    return strips[..., rng.permutation(3).tolist()], answers.float()
 
 
 def _losses(network: LineNetwork, strips: Tensor, answers: Tensor) -> Losses:

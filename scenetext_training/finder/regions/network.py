@@ -6,8 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from scenetext_core.localization.neural.features import NEIGHBORS, PAIR_FEATURES, SHAPE_NAMES
-from scenetext_training.hardware import half_precision
-from scenetext_training.layers import convolution, two_layers
+from scenetext_training.layers import convolution, half_precision, two_layers
 
 POSE = 5
 WIDTH = 64  # of a region's state

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 from torch.nn.functional import smooth_l1_loss
 
@@ -14,15 +14,14 @@ from scenetext_training.export import export, load_exported
 from scenetext_training.finder.regions.network import PatchNetwork, RegionNetwork
 from scenetext_training.finder.regions.samples import RegionSample
 from scenetext_training.finder.regions.truth import CLUTTER, TEXT, UNSURE
-from scenetext_training.hardware import BATCH_SCALE, DEVICE, Batch, made_together, on_device
 from scenetext_training.job import Job
 from scenetext_training.loop import Losses, Schedule, train, weighted_mean
 
 STEPS = 16000
 RATE = 0.0025
-BATCH = 512 * BATCH_SCALE  # regions
+BATCH = 512  # regions
 PIECE = 96  # regions from one picture, so that a batch holds several
-ROUND_WEIGHTS = (0.5, 0.25, 0.25, 1.0)
+ROUND_WEIGHTS = torch.tensor([0.5, 0.25, 0.25, 1.0])
 
 
 def train_regions(job: Job, source: Iterable[RegionSample]) -> None:
@@ -34,19 +33,17 @@ def train_regions(job: Job, source: Iterable[RegionSample]) -> None:
             load_exported(part, job.out / f"{name}.onnx")
     odds = np.sqrt([min(len(sample.centers), 4 * PIECE) + 20 for sample in samples]).cumsum()
 
-    def batches(seed: int) -> Iterator[Batch]:
+    def losses(seed: int) -> Iterator[Losses]:
         rng = np.random.default_rng(seed)
         while True:
-            yield _batch(samples, odds, rng)
+            yield _losses(network, _batch(samples, odds, rng))
 
-    def losses(seed: int) -> Iterator[Losses]:
-        return (_losses(network, batch) for batch in on_device(made_together(batches, seed)))
-
-    train(network, losses, Schedule(job.scaled(STEPS), RATE, RATE), job.checkpoint("regions"), DEVICE)
-    write_networks(network, job.out, next(batches(0)))
+    train(network, losses, Schedule(job.scaled(STEPS), RATE, RATE), job.checkpoint("regions"))
+    example = _batch(samples, odds, np.random.default_rng(0))
+    write_networks(network, job.out, example)
 
 
-def write_networks(network: nn.ModuleDict, folder: Path, example: Batch) -> None:
+def write_networks(network: nn.ModuleDict, folder: Path, example: dict[str, Tensor]) -> None:
     inputs = {name: example[name] for name in ("patches", "shapes")}
     export(network["patches"], folder / "patches.onnx", inputs, ["states", "verdicts"], is_resumable=True)
     states, verdicts = (part.detach() for part in network["patches"](**inputs))
@@ -59,7 +56,7 @@ def write_networks(network: nn.ModuleDict, folder: Path, example: Batch) -> None
     export(network["regions"], folder / "regions.onnx", inputs, ["rounds", "links"], is_resumable=True)
 
 
-def _batch(samples: Sequence[RegionSample], odds: Array, rng: np.random.Generator) -> Batch:
+def _batch(samples: Sequence[RegionSample], odds: Array, rng: np.random.Generator) -> dict[str, Tensor]:
     pieces, count = [], 0
     while count < BATCH:
         sample = samples[int(np.searchsorted(odds, rng.uniform(0, odds[-1])))]
@@ -85,7 +82,7 @@ def _mirrored(piece: dict[str, Array]) -> dict[str, Array]:
     return piece
 
 
-def _losses(network: nn.ModuleDict, batch: Batch) -> Losses:
+def _losses(network: nn.ModuleDict, batch: dict[str, Tensor]) -> Losses:
     states, verdicts = network["patches"](batch["patches"], batch["shapes"])
     rounds, links = network["regions"](states, verdicts, batch["neighbors"], batch["pairs"])
     predictions = torch.cat(
@@ -103,9 +100,8 @@ def _losses(network: nn.ModuleDict, batch: Batch) -> Losses:
         is_clutter[:, None] | is_clutter[batch["neighbors"]], 0.25, 1
     )
     pose_weights = batch["posed"] * batch["weight"].clamp(min=0.3)
-    by_round = text.new_tensor(ROUND_WEIGHTS)
     return {
-        "text": weighted_mean(by_round @ text, batch["weight"]),
-        "pose": 0.5 * weighted_mean(by_round @ pose, pose_weights),
+        "text": weighted_mean(ROUND_WEIGHTS @ text, batch["weight"]),
+        "pose": 0.5 * weighted_mean(ROUND_WEIGHTS @ pose, pose_weights),
         "link": 1.5 * weighted_mean(link, link_weights),
     }
