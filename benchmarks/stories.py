@@ -24,7 +24,9 @@ FAILURE = re.compile(r": (\d[\d,.]*)[ a-z%×°]*, and the (limit|least) is ([\d,
 
 
 def story_checks(result, rng):
-    for layer in (layer for stage in result.stages() for layer in stage.layers() if len(layer.shapes)):
+    for layer in (
+        layer for stage in result.stages() for layer in stage.layers() if layer.pick and len(layer.shapes)
+    ):
         for index in rng.integers(len(layer.shapes), size=PICKS_A_LAYER).tolist():
             points = np.reshape(layer.shapes[index], (-1, 2)) * layer.scale
             story = result.story(pick := layer.pick(index, *np.nanmean(points, axis=0)))
