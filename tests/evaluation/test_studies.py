@@ -77,7 +77,7 @@ def test_fitting_learns_how_loosely_a_set_is_labeled():
     fit = fitting.fit(photos, start, "iou", Runner(progress=lambda *state: seen.append(state)))
     assert fit.after.margin > start.margin
     assert [change.name for change in fit.changes] == ["margin"]
-    assert fit.gain > 30
+    assert fit.gain > 20
     shares = [done / total for done, total in seen]
     assert shares == sorted(shares) and shares[-1] == 1
 

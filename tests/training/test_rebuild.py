@@ -106,7 +106,7 @@ def test_the_characters_are_rebuilt(data, sign, tmp_path, monkeypatch):
     assert len(json.loads((tmp_path / "codebook-experiments.json").read_bytes())) == 4
 
 
-def test_the_finders_are_rebuilt(data, sign, tmp_path):
+def test_the_finders_are_rebuilt(data, sign, tmp_path, monkeypatch):
     pytest.importorskip("torch").set_num_threads(1)
     from scenetext_core.localization.cascade import method as cascade
     from scenetext_core.localization.cascade.texture import judges_in
@@ -115,6 +115,8 @@ def test_the_finders_are_rebuilt(data, sign, tmp_path):
     from scenetext_core.localization.settings import settings_from_json
     from scenetext_training.finder.rebuild import rebuild
 
+    # Networks so briefly trained take every speck for a line.
+    monkeypatch.setattr("scenetext_core.localization.neural.merging.MAX_TRACED", 12)
     rebuild(Job(data, tmp_path, FRACTION))
     assert len(written(tmp_path)) == 12
 
