@@ -72,12 +72,12 @@ def test_histograms_hold_every_group_once(scenes):
 
 
 def test_fitting_learns_how_loosely_a_set_is_labeled():
-    photos, seen = read_photo_set(sign_files(6, padding=26)).photos, []
+    photos, seen = read_photo_set(sign_files(6, padding=27)).photos, []
     start = DEFAULT.changed({"margin": 0.1})
     fit = fitting.fit(photos, start, "iou", Runner(progress=lambda *state: seen.append(state)))
     assert fit.after.margin > start.margin
     assert [change.name for change in fit.changes] == ["margin"]
-    assert fit.gain > 20
+    assert fit.gain > 30
     shares = [done / total for done, total in seen]
     assert shares == sorted(shares) and shares[-1] == 1
 
